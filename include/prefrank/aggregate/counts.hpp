@@ -1,0 +1,29 @@
+// Scores by counting. They are only fair when every pair has the same number of votes.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/concept.hpp"
+#include "prefrank/aggregate/vote_graph.hpp"
+
+namespace prefrank {
+
+/// score = wins - LossPenalty * losses, less the component's mean.
+template <int LossPenalty>
+struct count_aggregator {
+  ranking operator()(const vote_table& votes) const {
+    const tally totals = tally_of(votes);
+    std::vector<double> scores(totals.systems);
+    for (const pair_total& p : totals.pairs) {
+      scores[p.a] += p.wins - LossPenalty * p.losses;
+      scores[p.b] += p.losses - LossPenalty * p.wins;
+    }
+    return make_ranking(votes.systems, totals, std::move(scores));
+  }
+};
+
+using winning_count = count_aggregator<0>;
+using differential_count = count_aggregator<1>;
+
+}  // namespace prefrank
