@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.22)
+project(prefrank VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Judging speech quality by pairwise preference")
+
+option(PREFRANK_BUILD_CLI "Build the prefrank command" ${PROJECT_IS_TOP_LEVEL})
+option(PREFRANK_BUILD_TESTS "Build the tests and examples" OFF)
+option(PREFRANK_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(PREFRANK_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(PREFRANK_NATIVE "Tune our own programs for this processor" OFF)
+option(PREFRANK_WERROR "Treat warnings in our own programs as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(.cmake/dependencies.cmake)
+if(NOT TARGET Eigen3::Eigen OR NOT TARGET Boost::headers)
+  message(FATAL_ERROR "prefrank needs Eigen and Boost (Debian: libeigen3-dev libboost-dev)")
+endif()
+
+add_library(prefrank_core INTERFACE)
+set_target_properties(prefrank_core PROPERTIES EXPORT_NAME prefrank)
+add_library(prefrank::prefrank ALIAS prefrank_core)
+target_compile_features(prefrank_core INTERFACE cxx_std_20)
+target_include_directories(prefrank_core INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(prefrank_core INTERFACE Eigen3::Eigen Boost::headers Threads::Threads)
+prefrank_add_optional_targets()
+
+# Our own programs. None of these flags reaches the exported targets.
+function(prefrank_program name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(${name} PRIVATE prefrank::prefrank)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion>
+    # g++ 12 raises these falsely, inside Eigen's vector code and std::string.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>
+    $<$<BOOL:${PREFRANK_WERROR}>:-Werror> $<$<BOOL:${PREFRANK_NATIVE}>:-march=native>)
+endfunction()
+
+if(PREFRANK_BUILD_CLI OR PREFRANK_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(PREFRANK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(PREFRANK_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+
+if(PREFRANK_INSTALL)
+  include(CMakePackageConfigHelpers)
+  set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/prefrank)
+  write_basic_package_version_file(prefrank-config-version.cmake
+    COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  install(DIRECTORY include/prefrank TYPE INCLUDE)
+  install(TARGETS prefrank_core EXPORT prefrank-targets)
+  install(EXPORT prefrank-targets NAMESPACE prefrank:: DESTINATION ${package_dir})
+  install(FILES .cmake/prefrank-config.cmake .cmake/dependencies.cmake
+    ${PROJECT_BINARY_DIR}/prefrank-config-version.cmake DESTINATION ${package_dir})
+endif()

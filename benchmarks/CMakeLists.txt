@@ -1,0 +1,6 @@
+find_package(benchmark REQUIRED)
+file(GLOB benchmark_sources CONFIGURE_DEPENDS *.cpp)
+prefrank_program(prefrank_benchmarks ${benchmark_sources})
+target_include_directories(prefrank_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(prefrank_benchmarks PRIVATE benchmark::benchmark_main)
+set_target_properties(prefrank_benchmarks PROPERTIES EXCLUDE_FROM_ALL ON)

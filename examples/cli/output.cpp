@@ -1,0 +1,51 @@
+#include "output.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <prefrank/io/json.hpp>
+#include <system_error>
+
+namespace cli {
+namespace {
+
+std::string render(const results& output, const std::string& format) {
+  namespace io = prefrank::io;
+  if (format == "csv") return io::to_csv(output.tables.back().second);
+  if (format == "json") {
+    io::json document;
+    for (const auto& [name, table] : output.tables) document[name] = io::to_json(table);
+    for (const auto& [name, value] : output.fields) document[name] = io::to_json(value);
+    document["notes"] = output.notes;
+    return document.dump(2, ' ', false, io::json::error_handler_t::replace) + '\n';
+  }
+  std::string text;
+  for (const auto& [name, table] : output.tables)
+    text.append(text.empty() ? "" : "\n").append(io::to_text(table));
+  return text;
+}
+
+}  // namespace
+
+void print(const results& output, const std::string& format) {
+  const std::string text = render(output, format);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write the results");
+  for (const std::string& note : output.notes)
+    fmt::print(stderr, "note: {}\n", prefrank::io::printable(note));
+}
+
+prefrank::parallel_options with_progress(std::size_t threads, const std::string& label) {
+  if (isatty(STDERR_FILENO) == 0) return {threads};
+  return {threads, [name = prefrank::io::printable(label)](std::size_t done, std::size_t total) {
+            constexpr std::size_t width = 30;
+            if (done == total) {
+              fmt::print(stderr, "\r\033[K");
+            } else if (done == 1 || done * 200 / total != (done - 1) * 200 / total) {
+              fmt::print(stderr, "\r\033[K{} [{:<{}}] {}/{}", name,
+                         std::string(done * width / total, '#'), width, done, total);
+            }
+          }};
+}
+
+}  // namespace cli

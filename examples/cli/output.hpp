@@ -1,0 +1,27 @@
+// Results go to standard output. Notes and progress go to standard error.
+#pragma once
+
+#include <prefrank/core/parallel.hpp>
+#include <prefrank/io/result_table.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cli {
+
+using notes = std::vector<std::string>;
+using row = std::vector<std::pair<std::string, prefrank::io::cell>>;
+
+struct results {
+  /// JSON has each table under its name. CSV has room for one, and gets the last.
+  std::vector<std::pair<std::string, prefrank::io::result_table>> tables{};
+  row fields{};  ///< Single values, for JSON. The other formats say the same in a note.
+  cli::notes notes{};
+};
+
+void print(const results& output, const std::string& format);
+
+/// Draws a bar while standard error is a terminal.
+prefrank::parallel_options with_progress(std::size_t threads, const std::string& label);
+
+}  // namespace cli

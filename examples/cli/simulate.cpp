@@ -1,0 +1,125 @@
+#include <prefrank/experiment/fit_epsilon.hpp>
+#include <set>
+
+#include "inputs.hpp"
+#include "policies.hpp"
+#include "sources.hpp"
+
+namespace cli {
+namespace {
+
+using prefrank::test_status;
+
+/// One group's data, ready for any selector.
+class trial_ground {
+ public:
+  trial_ground(const simulate_options& options, const prefrank::io::data_group& group,
+               const std::optional<prefrank::prior>& prior, notes& remarks)
+      : options_(&options),
+        source_(make_source(group, prefrank::vote_scale::forced_choice, remarks)),
+        truth_(make_aggregator(options.model)(source_.population())) {
+    const auto& systems = source_.participants().systems;
+    if (truth_.components() > 1)
+      remarks.push_back(fmt::format("LCC and SRCC are means over {} components that no vote joins",
+                                    truth_.components()));
+    if (prior) {
+      earlier_ = prior->scores_of(systems);
+    } else if (std::ranges::count(options.selectors, "merge-sorted") > 0) {
+      const auto& ratings = group.ratings;
+      earlier_ = ratings.rows.empty()
+                     ? truth_.scores
+                     : prefrank::prior{ratings.systems, ratings.means()}.scores_of(systems);
+      remarks.emplace_back(
+          "with no --prior, merge-sorted starts from the order of the full data: its best case");
+    }
+  }
+
+  /// Each budget's result, with the epsilon that it used.
+  [[nodiscard]] std::vector<std::pair<prefrank::simulation_result, prefrank::io::cell>> run(
+      const std::string& name) const {
+    const std::set<std::size_t> budgets(options_->budgets.begin(), options_->budgets.end());
+    std::vector<std::pair<prefrank::simulation_result, prefrank::io::cell>> found;
+    const auto run_at = [&](std::vector<std::size_t> some, const selector_options& settings) {
+      for (auto& result : prefrank::simulate(source_, make_selector(name, settings, earlier_),
+                                             make_aggregator(options_->model), truth_,
+                                             plan(name, std::move(some))))
+        found.emplace_back(std::move(result), name.starts_with("merge") && settings.epsilon
+                                                  ? prefrank::io::cell{*settings.epsilon}
+                                                  : prefrank::io::cell{});
+    };
+    if (!name.starts_with("merge") || options_->selector.epsilon) {
+      run_at({budgets.begin(), budgets.end()}, options_->selector);
+      return found;
+    }
+    for (const std::size_t budget : budgets) {
+      selector_options settings = options_->selector;
+      const auto with_epsilon = [&](double epsilon) {
+        settings.epsilon = epsilon;
+        return make_selector(name, settings, earlier_);
+      };
+      settings.epsilon = prefrank::fit_epsilon(source_, with_epsilon, budget,
+                                               prefrank::tolerance{}.epsilon, plan(name, {}));
+      run_at({budget}, settings);
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] prefrank::simulation_options plan(const std::string& name,
+                                                  std::vector<std::size_t> budgets) const {
+    return {std::move(budgets), options_->repeats, options_->batch, options_->seed,
+            with_progress(options_->threads, name)};
+  }
+
+  const simulate_options* options_;
+  prefrank::any_source source_;
+  prefrank::ranking truth_;
+  std::vector<double> earlier_;
+};
+
+/// "done", or "done 93%, budget spent 7%".
+std::string endings(const prefrank::simulation_result& result) {
+  std::vector<std::string> parts;
+  for (const auto status : {test_status::done, test_status::budget_spent, test_status::ran_out}) {
+    const double share = result.share(status);
+    if (share == 1) return std::string(to_string(status));
+    if (share > 0) parts.push_back(fmt::format("{} {:.0f}%", to_string(status), 100 * share));
+  }
+  return prefrank::detail::listed(parts);
+}
+
+}  // namespace
+
+void simulate(const simulate_options& options) {
+  results output{{{"results", {.decimals = 4}}}};
+  const auto data = load_data(options, output.notes);
+  const auto prior = load_prior(options, data, output.notes);
+  for (const auto& group : data.groups) {
+    notes remarks;
+    const trial_ground ground(options, group, prior, remarks);
+    for (const std::string& name : options.selectors)
+      for (const auto& [result, epsilon] : ground.run(name)) {
+        row cells = start_row(options, group.name);
+        cells.insert(cells.end(),
+                     {{"selector", name},
+                      {"budget", result.budget},
+                      {"votes", static_cast<std::size_t>(std::llround(result.votes().mean))},
+                      {"lcc", result.lcc().mean},
+                      {"lcc_sd", result.lcc().sd},
+                      {"srcc", result.srcc().mean},
+                      {"srcc_sd", result.srcc().sd},
+                      {"sorted_srcc", result.order_srcc().mean},
+                      {"epsilon", epsilon},
+                      {"ended", endings(result)}});
+        output.tables[0].second.add(std::move(cells));
+        if (const double closed = result.closed_pairs().mean; closed > 0)
+          remarks.push_back(fmt::format("{} at {}: {:.2f} pairs a run ran out of recorded votes",
+                                        name, result.budget, closed));
+      }
+    for (const std::string& note : remarks)
+      output.notes.push_back(about(options, group.name, note));
+  }
+  print(output, options.format);
+}
+
+}  // namespace cli

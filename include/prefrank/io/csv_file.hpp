@@ -1,0 +1,140 @@
+// A delimited text file, read in constant memory. It finds its header and separator by trying each
+// of the first lines with each separator, until the caller recognises one.
+#pragma once
+
+#include <cerrno>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "prefrank/core/error.hpp"
+#include "prefrank/io/csv_parser.hpp"
+
+namespace prefrank::io {
+
+using header_row = std::vector<std::string>;
+
+class csv_file {
+ public:
+  static constexpr std::size_t block_bytes = 1U << 16U;
+  static constexpr std::size_t max_row_bytes = 1U << 24U;
+  static constexpr std::size_t max_header_bytes = 1U << 20U;
+  static constexpr std::size_t max_title_lines = 100;
+
+  /// "-" is standard input.
+  explicit csv_file(const std::string& path)
+      : name_(path == "-" ? "standard input" : path),
+        file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb")) {
+    if (!file_) fail("cannot be opened: " + std::generic_category().message(errno));
+    read(max_header_bytes);
+    if (trimmed(bytes_).empty()) fail("the file is empty");
+    if (std::string_view(bytes_).substr(0, 8).find('\0') != std::string_view::npos)
+      fail(1, not_text);
+  }
+
+  /// Makes the first line that `recognise` accepts the header. Returns whether there was one; if
+  /// not, header() is the widest line seen, for the caller's message.
+  bool find_header(const std::function<bool(const header_row&)>& recognise) {
+    titles_.clear();
+    std::size_t line = 1;
+    for (std::size_t at = 0; at < bytes_.size() && line <= max_title_lines; ++line) {
+      const std::size_t end = std::min(bytes_.find_first_of("\r\n", at), bytes_.size());
+      std::string_view text = std::string_view(bytes_).substr(at, end - at);
+      if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+      at = std::min(end + (bytes_.compare(end, 2, "\r\n") == 0 ? 2 : 1), bytes_.size());
+      for (const char separator : {',', ';', '\t', '|'}) {
+        header_row cells = split(text, separator);
+        const bool found = !cells.empty() && recognise(cells);
+        if (found || cells.size() > header_.size()) {
+          header_ = std::move(cells);
+          header_line_ = line;
+        }
+        if (!found) continue;
+        start_rows(separator, at, line + 1);
+        return true;
+      }
+      if (text.find_first_not_of(",;|\t \"") != std::string_view::npos) titles_.emplace_back(text);
+    }
+    return false;
+  }
+
+  /// Reads a file that has no header, with one cell in each line.
+  void read_as_list() { start_rows('\x1f', bytes_.starts_with("\uFEFF") ? 3 : 0, 1); }
+
+  /// The next row that is not blank.
+  bool next(csv_row& row) {
+    while (!parser_->take(row)) {
+      if (broken_) fail(parser_->line(), "a quotation mark is out of place or is never closed");
+      if (finished_) return false;
+      if (parser_->unfinished_bytes() > max_row_bytes)
+        fail(parser_->line(), "the row is longer than 16 MB; is a quotation mark never closed?");
+      if (position_ == bytes_.size()) read(block_bytes);
+      const std::string_view block = std::string_view(bytes_).substr(position_, block_bytes);
+      position_ += block.size();
+      finished_ = block.empty();
+      broken_ = !parser_->feed(block, finished_);
+    }
+    return true;
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const header_row& header() const { return header_; }
+  [[nodiscard]] std::size_t header_line() const { return header_line_; }
+  [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
+  [[nodiscard]] char separator() const { return separator_; }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw input_error(fmt::format("{}: {}", name_, cause));
+  }
+  [[noreturn]] void fail(std::size_t line, std::string_view cause) const {
+    throw input_error(fmt::format("{}, line {}: {}", name_, line, cause));
+  }
+
+  static constexpr std::string_view not_text = "this is not UTF-8 text; save it as \"CSV UTF-8\"";
+
+ private:
+  struct close_unless_stdin {
+    void operator()(std::FILE* file) const {
+      if (file != stdin) static_cast<void>(std::fclose(file));
+    }
+  };
+
+  static header_row split(std::string_view text, char separator) {
+    csv_parser parser(separator);
+    csv_row row;
+    if (!parser.feed(text, true) || !parser.take(row)) return {};
+    return {row.cells.begin(), row.cells.end()};
+  }
+
+  void start_rows(char separator, std::size_t position, std::size_t line) {
+    separator_ = separator;
+    position_ = position;
+    parser_ = std::make_unique<csv_parser>(separator, line);
+  }
+
+  void read(std::size_t count) {
+    bytes_.resize(count);
+    bytes_.resize(std::fread(bytes_.data(), 1, count, file_.get()));
+    position_ = 0;
+    if (std::ferror(file_.get()) != 0)
+      fail("cannot be read: " + std::generic_category().message(errno));
+  }
+
+  std::string name_;
+  std::unique_ptr<std::FILE, close_unless_stdin> file_;
+  std::string bytes_;
+  std::size_t position_ = 0;
+  std::unique_ptr<csv_parser> parser_;
+  header_row header_;
+  std::size_t header_line_ = 1;
+  std::vector<std::string> titles_;
+  char separator_ = ',';
+  bool broken_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace prefrank::io

@@ -1,0 +1,71 @@
+// What the readers of votes and ratings fill in.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "prefrank/core/rating_table.hpp"
+#include "prefrank/io/table_cursor.hpp"
+
+namespace prefrank::io {
+
+/// The rows with one value of the --by column, or all rows.
+struct data_group {
+  std::string name{};
+  vote_table votes{};
+  rating_table ratings{};
+  name_table trials{};                    ///< Every trial id seen, in flagged rows too.
+  std::vector<std::uint32_t> trial_of{};  ///< By row of `votes`, as far as any row has a trial.
+  std::vector<std::pair<std::uint32_t, vote>> out{};  ///< Trials that have no winner yet.
+};
+
+enum class data_kind : std::uint8_t { votes, ratings };
+
+struct dataset {
+  data_kind kind = data_kind::votes;
+  std::deque<data_group> groups{};  ///< Sorted by name.
+  std::vector<std::string> notes{};
+};
+
+namespace detail {
+
+using namespace prefrank::detail;
+
+/// Anything that is not a plain yes or no is refused: a guess would drop or keep votes wrongly.
+inline bool is_flagged(const table_cursor& cursor) {
+  if (cursor.cell(role::flagged).empty()) return false;
+  const std::string word = keyword(cursor.cell(role::flagged));
+  if (is_one_of(word, {"0", "0.0", "false", "no", "n"})) return false;
+  if (is_one_of(word, {"1", "1.0", "true", "yes", "y", "x", "flagged"})) return true;
+  cursor.fail(cursor.describe(cursor.column(role::flagged)) + " is neither true nor false");
+}
+
+/// Gives ids to system names, and deals with names that differ only in letter case.
+class system_namer {
+ public:
+  system_id id_of(std::string_view name, name_table& systems, const table_cursor& cursor,
+                  name_case letter_case) {
+    if (const auto known = systems.find(name)) return *known;
+    if (name.empty()) cursor.fail("a system's name is blank");
+    const std::uint32_t twin = lowered_.add(lowered(name));
+    if (twin == first_spelling_.size()) {
+      first_spelling_.push_back(static_cast<system_id>(systems.size()));
+    } else if (letter_case == name_case::merge) {
+      return first_spelling_[twin];
+    } else if (letter_case == name_case::refuse) {
+      cursor.fail("the systems " + in_quotes(systems[first_spelling_[twin]]) + " and " +
+                  in_quotes(name) + " differ only in letter case; pass --case merge if they are " +
+                  "one system, or --case keep if they are two");
+    }
+    return cursor.id_of(name, systems);
+  }
+
+ private:
+  name_table lowered_;
+  std::vector<system_id> first_spelling_;
+};
+
+}  // namespace detail
+}  // namespace prefrank::io

@@ -1,0 +1,98 @@
+// A table of results, written for people, for spreadsheets or for programs.
+#pragma once
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "prefrank/io/text.hpp"
+
+namespace prefrank::io {
+
+/// Nothing, text, a whole number, a real number or a truth value.
+using cell = std::variant<std::monostate, std::string, std::size_t, double, bool>;
+
+struct result_table {
+  std::vector<std::string> columns{};
+  std::vector<std::vector<cell>> rows{};
+  int decimals = 3;  ///< For people. Files keep every digit.
+
+  /// The first row names the columns, and later rows repeat them.
+  void add(std::vector<std::pair<std::string, cell>> row) {
+    columns.clear();
+    rows.emplace_back();
+    for (auto& [name, value] : row) {
+      columns.push_back(std::move(name));
+      rows.back().push_back(std::move(value));
+    }
+  }
+};
+
+/// A cell as people read it.
+inline std::string display(const cell& value, int decimals) {
+  if (const auto* text = std::get_if<std::string>(&value)) return printable(*text);
+  if (const auto* whole = std::get_if<std::size_t>(&value)) return std::to_string(*whole);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "yes" : "no";
+  const auto* real = std::get_if<double>(&value);
+  if (real == nullptr || std::isnan(*real)) return "-";
+  return fmt::format("{:.{}f}", std::abs(*real) < 0.5 * std::pow(10.0, -decimals) ? 0 : *real,
+                     decimals);
+}
+
+/// Aligned columns.
+inline std::string to_text(const result_table& table) {
+  std::vector<std::vector<std::string>> lines{table.columns};
+  for (const auto& row : table.rows) {
+    lines.emplace_back();
+    for (const cell& value : row) lines.back().push_back(display(value, table.decimals));
+  }
+  std::vector<std::size_t> width(table.columns.size());
+  for (const auto& line : lines)
+    for (std::size_t k = 0; k < line.size(); ++k) width[k] = std::max(width[k], line[k].size());
+  std::string text;
+  for (const auto& line : lines) {
+    for (std::size_t k = 0; k < line.size(); ++k) {
+      const bool left =
+          !table.rows.empty() && std::holds_alternative<std::string>(table.rows[0][k]);
+      text += left ? fmt::format("{:<{}}  ", line[k], width[k])
+                   : fmt::format("{:>{}}  ", line[k], width[k]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+/// Text is guarded against being run as a formula. A number that is not finite is left blank.
+inline std::string csv_cell(const cell& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    std::string safe = guarded(*text);
+    if (safe.find_first_of(",;\"\r\n\t") == std::string::npos) return safe;
+    std::string quoted(2 * safe.size() + 2, '\0');
+    quoted.resize(csv_write(quoted.data(), quoted.size(), safe.data(), safe.size()));
+    return quoted;
+  }
+  if (const auto* whole = std::get_if<std::size_t>(&value)) return std::to_string(*whole);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
+  const auto* real = std::get_if<double>(&value);
+  return real != nullptr && std::isfinite(*real) ? fmt::format("{}", *real) : "";
+}
+
+inline std::string to_csv(const result_table& table) {
+  std::string text;
+  const auto add_line = [&](const auto& values) {
+    for (std::size_t k = 0; k < values.size(); ++k)
+      text.append(k > 0 ? "," : "").append(csv_cell(values[k]));
+    text += '\n';
+  };
+  add_line(table.columns);
+  for (const auto& row : table.rows) add_line(row);
+  return text;
+}
+
+}  // namespace prefrank::io

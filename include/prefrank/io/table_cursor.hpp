@@ -1,0 +1,209 @@
+// Walks the rows of a table whose header has been found. It applies --exclude, reads cells by
+// role, words every error with its file and line, and accounts for each row that is left out.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "prefrank/core/name_table.hpp"
+#include "prefrank/core/phrases.hpp"
+#include "prefrank/io/columns.hpp"
+
+namespace prefrank::io {
+
+class table_cursor {
+ public:
+  static constexpr std::size_t absent = ~std::size_t{0};
+
+  /// The file and the options must outlive the cursor.
+  table_cursor(csv_file& file, std::initializer_list<role> roles, const read_options& options)
+      : file_(&file), options_(&options), used_(file.header().size()) {
+    row_.line = file.header_line();
+    columns_.fill(absent);
+    for (const role r : roles) {
+      const auto chosen = options.columns.find(r);
+      const auto found = chosen != options.columns.end() && chosen->second != "none"
+                             ? required_column(chosen->second)
+                             : find_column(header(), r, options);
+      if (found) columns_.at(static_cast<std::size_t>(r)) = claim(*found);
+    }
+    if (!options.by.empty()) by_ = claim(required_column(options.by));
+    for (const auto& [name, value] : options.exclude) add_exclusion(name, value);
+  }
+
+  bool next() {
+    while (file_->next(row_)) {
+      if (row_.cells.size() != used_.size()) fit_row_to_header();
+      if (repeats_header()) {
+        leave_out("repeating the header");
+      } else if (!excluded()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] const header_row& header() const { return file_->header(); }
+  [[nodiscard]] std::size_t line() const { return row_.line; }
+  [[nodiscard]] const std::string& file_name() const { return file_->name(); }
+  [[nodiscard]] std::size_t column(role r) const { return columns_[static_cast<std::size_t>(r)]; }
+  [[nodiscard]] bool has(role r) const { return column(r) != absent; }
+  [[nodiscard]] bool is_used(std::size_t k) const { return used_[k]; }
+  [[nodiscard]] std::string_view cell(std::size_t k) const {
+    return k == absent ? std::string_view{} : unguarded(row_.cells[k]);
+  }
+  [[nodiscard]] std::string_view cell(role r) const { return cell(column(r)); }
+  [[nodiscard]] std::string_view group() const { return cell(by_); }
+
+  /// Marks a column as used, and refuses a header that has it twice.
+  std::size_t claim(std::size_t k) {
+    for (std::size_t other = 0; other < header().size(); ++other)
+      if (other != k && header()[other].size() == header()[k].size() &&
+          keyword(header()[other]) == keyword(header()[k]))
+        fail("two columns are named " + in_quotes(header()[k]));
+    used_[k] = true;
+    return k;
+  }
+
+  /// The id of a name, or unknown for a blank.
+  std::uint32_t id_of(std::string_view name, name_table& names) const {
+    if (name.empty()) return unknown;
+    const std::size_t known = names.size();
+    const std::uint32_t id = names.add(name);
+    if (id == known && !is_utf8_text(name)) fail(csv_file::not_text);
+    return id;
+  }
+
+  /// A decimal comma is read as a point, unless it could also separate thousands.
+  [[nodiscard]] double number(std::size_t k) const {
+    if (const auto value = to_number(cell(k))) return *value;
+    std::string text(cell(k));
+    const std::size_t comma = text.find(',');
+    if (comma != std::string::npos) text[comma] = '.';
+    const auto value = to_number(text);
+    if (!value) fail(describe(k) + " is not a number");
+    if (groups_thousands(text))
+      fail(describe(k) + " could have a decimal comma or a thousands separator; use a point");
+    return *value;
+  }
+
+  [[nodiscard]] double whole_number(std::size_t k, double least, double most) const {
+    const double value = number(k);
+    if (value != std::floor(value) || value < least || value > most || groups_thousands(cell(k)))
+      fail(fmt::format("{} is not a whole number from {} to {}", describe(k), least, most));
+    return value;
+  }
+
+  /// "'x' in column 'y'".
+  [[nodiscard]] std::string describe(std::size_t k) const {
+    return (cell(k).empty() ? "the blank" : in_quotes(cell(k))) + " in column " +
+           in_quotes(header()[k]);
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const { file_->fail(row_.line, cause); }
+
+  /// Counts this row, or one of its cells, as left out. `why` completes "left out 3 rows ...".
+  void leave_out(const std::string& why, std::string_view noun = "row", std::size_t line = 0) {
+    auto& [count, first_line] = left_out_[{why, std::string(noun)}];
+    if (count++ == 0) first_line = line != 0 ? line : row_.line;
+  }
+
+  /// What was skipped, left out and not used.
+  void add_notes(std::vector<std::string>& notes) const {
+    const auto note = [&](const std::string& text) { notes.push_back(file_name() + ": " + text); };
+    if (!file_->titles().empty())
+      note(fmt::format("skipped {} above the header, starting with {}",
+                       prefrank::detail::counted(file_->titles().size(), "line"),
+                       in_quotes(file_->titles().front())));
+    for (const auto& [key, tally] : left_out_)
+      note(fmt::format("left out {} {} (first on line {})",
+                       prefrank::detail::counted(tally.first, key.second), key.first,
+                       tally.second));
+    for (const exclusion& e : exclusions_)
+      if (!left_out_.contains({e.why, "row"})) note("found no row " + e.why + " to exclude");
+    std::vector<std::string> unused;
+    for (std::size_t k = 0; k < used_.size(); ++k)
+      if (!used_[k] && !header()[k].empty()) unused.push_back(in_quotes(header()[k]));
+    if (!unused.empty()) note("unused columns: " + prefrank::detail::listed(unused, 30));
+  }
+
+  [[nodiscard]] bool same_value(std::string_view x, std::string_view y) const {
+    return x == y || (x.size() == y.size() && options_->letter_case != name_case::keep &&
+                      lowered(x) == lowered(y));
+  }
+
+ private:
+  struct exclusion {
+    std::size_t column;
+    std::size_t other_column;
+    std::string value;
+    std::string why;
+  };
+
+  /// Such as 1.000 or 12.500, but not 0.125.
+  static bool groups_thousands(std::string_view text) {
+    if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+    const std::size_t mark = text.find('.');
+    return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
+           text.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
+  }
+
+  [[nodiscard]] std::size_t required_column(std::string_view name) const {
+    if (const auto found = find_column(header(), name)) return *found;
+    fail("there is no column " + in_quotes(name) + "; the columns are " +
+         prefrank::detail::listed(header(), 30));
+  }
+
+  void add_exclusion(const std::string& name, const std::string& value) {
+    exclusion e{absent, absent, std::string(trimmed(value)), "with " + name + "=" + value};
+    if (keyword(name) == "system" && !find_column(header(), name)) {
+      e.column = has(role::system) ? column(role::system) : column(role::system_a);
+      e.other_column = column(role::system_b);
+      if (e.column == absent) return;  // A wide table, whose reader drops the column.
+    } else {
+      e.column = claim(required_column(name));
+    }
+    exclusions_.push_back(std::move(e));
+  }
+
+  bool excluded() {
+    for (const exclusion& e : exclusions_)
+      if (same_value(cell(e.column), e.value) ||
+          (e.other_column != absent && same_value(cell(e.other_column), e.value))) {
+        leave_out(e.why);
+        return true;
+      }
+    return false;
+  }
+
+  [[nodiscard]] bool repeats_header() const {
+    for (std::size_t k = 0; k < used_.size(); ++k)
+      if (row_.cells[k] != header()[k]) return false;
+    return true;
+  }
+
+  /// Missing cells at the end are blank. Surplus cells mean that the columns have slipped.
+  void fit_row_to_header() {
+    while (row_.cells.size() > used_.size() && row_.cells.back().empty()) row_.cells.pop_back();
+    if (row_.cells.size() > used_.size())
+      fail(
+          fmt::format("the row has {} cells and the header has {}; put text that contains '{}' "
+                      "in double quotes",
+                      row_.cells.size(), used_.size(), file_->separator()));
+    row_.cells.resize(used_.size());
+  }
+
+  csv_file* file_;
+  const read_options* options_;
+  csv_row row_;
+  std::array<std::size_t, role_count> columns_{};
+  std::size_t by_ = absent;
+  std::vector<bool> used_;
+  std::vector<exclusion> exclusions_;
+  std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::size_t>> left_out_;
+};
+
+}  // namespace prefrank::io

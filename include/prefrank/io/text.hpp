@@ -1,0 +1,105 @@
+// Small operations on the text of cells.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace prefrank::io {
+
+/// Without the blanks at its ends. No-break spaces count as blanks.
+inline std::string_view trimmed(std::string_view text) {
+  const auto plain = [](char c) { return static_cast<unsigned char>(c - '!') <= '~' - '!'; };
+  if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {" ", "\t", "\r", "\n", "\u00A0", "\uFEFF"}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+/// With A to Z in lower case.
+inline std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& c : result)
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  return result;
+}
+
+/// The form in which headers and labels are compared: "System A" and "system-a" are "system_a".
+inline std::string keyword(std::string_view text) {
+  std::string result = lowered(trimmed(text));
+  for (std::size_t i = 1; i < result.size(); ++i)
+    if (result[i] == ' ' || result[i] == '-') result[i] = '_';
+  return result;
+}
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+inline bool is_utf8_text(std::string_view text) {
+  return text.find('\0') == std::string_view::npos &&
+         boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
+}
+
+/// A finite number that fills the whole text.
+inline std::optional<double> to_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value))
+    return std::nullopt;
+  return value;
+}
+
+/// With control characters written as \xNN, so that a name cannot steer a terminal.
+inline std::string printable(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = [&](std::size_t k) { return static_cast<unsigned char>(text[k]); };
+    const bool c1_control = byte(i) == 0xC2 && i + 1 < text.size() && byte(i + 1) < 0xA0;
+    if (c1_control) ++i;
+    if (c1_control || byte(i) < ' ' || byte(i) == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte(i));
+    } else {
+      result += text[i];
+    }
+  }
+  return result;
+}
+
+/// For a message: in quotes, and cut if it is long.
+inline std::string in_quotes(std::string_view text) {
+  const std::string_view head = text.substr(0, 80);
+  return "'" + boost::locale::conv::utf_to_utf<char>(head.data(), head.data() + head.size()) +
+         (head.size() < text.size() ? "...'" : "'");
+}
+
+/// Whether a spreadsheet would take the text for a formula, once any leading apostrophes are gone.
+inline bool looks_like_formula(std::string_view text) {
+  const auto first = text.find_first_not_of('\'');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+}
+
+/// Writers put an apostrophe before such text, and readers take it off again.
+inline std::string guarded(std::string_view text) {
+  return (looks_like_formula(text) ? "'" : "") + std::string(text);
+}
+
+inline std::string_view unguarded(std::string_view text) {
+  return text.starts_with('\'') && looks_like_formula(text) ? text.substr(1) : text;
+}
+
+}  // namespace prefrank::io

@@ -1,0 +1,96 @@
+// Gathers one group's votes over all files: drops duplicates, and tracks the trials still out.
+#pragma once
+
+#include <set>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "prefrank/io/dataset.hpp"
+
+namespace prefrank::io::detail {
+
+struct vote_row {
+  vote cast;
+  std::uint32_t trial = unknown;
+  std::size_t line = 0;
+};
+
+class vote_collector {
+ public:
+  explicit vote_collector(data_group& group) : group_(&group) {}
+
+  /// Returns false for a duplicate. Throws for a second, different vote in its place.
+  bool add(const vote_row& row, const std::string& file) {
+    auto& rows = group_->votes.rows;
+    if (row.trial == unknown) {
+      add_plain(row.cast);
+      return true;
+    }
+    if (row.cast.listener != unknown) {
+      const auto [earlier, fresh] =
+          first_vote_.try_emplace(std::uint64_t{row.trial} << 32U | row.cast.listener, rows.size());
+      if (!fresh && rows[earlier->second] == row.cast) return false;
+      if (!fresh)
+        throw input_error(fmt::format(
+            "{}, line {}: listener {} already has a different vote for trial {}; remove one of "
+            "them, or pass --trial none if trial ids are reused",
+            file, row.line, in_quotes(group_->votes.listeners[row.cast.listener]),
+            in_quotes(group_->trials[row.trial])));
+    }
+    group_->trial_of.resize(rows.size(), unknown);
+    group_->trial_of.push_back(row.trial);
+    rows.push_back(row.cast);
+    return true;
+  }
+
+  void add_out(const vote_row& row) { group_->out.emplace_back(row.trial, row.cast); }
+
+  /// A flagged vote does not count, but its trial has come back.
+  void add_flagged(std::uint32_t trial) { flagged_.insert(trial); }
+
+  /// Keeps as out only the trials that no other row answers.
+  void finish() {
+    if (group_->out.empty()) return;
+    std::set<std::tuple<std::uint32_t, std::size_t, listener_id>> seen;
+    for (std::size_t row = 0; row < group_->trial_of.size(); ++row) {
+      const vote& v = group_->votes.rows[row];
+      for (const listener_id listener : {v.listener, unknown})
+        seen.emplace(group_->trial_of[row], pair_index(v.a, v.b), listener);
+    }
+    std::erase_if(group_->out, [&](const auto& entry) {
+      const auto& [trial, v] = entry;
+      return flagged_.contains(trial) ||
+             !seen.emplace(trial, pair_index(v.a, v.b), v.listener).second;
+    });
+  }
+
+ private:
+  /// Equal votes with no listener or utterance share a row, so memory follows pairs, not votes.
+  void add_plain(const vote& v) {
+    auto& rows = group_->votes.rows;
+    const int grade = grade_of(v.result);
+    if (v.listener != unknown || v.utterance != unknown || grade * grade > 1 ||
+        std::max(v.a, v.b) >= 512) {
+      rows.push_back(v);
+      return;
+    }
+    const std::size_t slot =
+        6 * pair_index(v.a, v.b) + (v.a < v.b ? 0U : 3U) + static_cast<std::size_t>(grade + 1);
+    if (slot >= row_of_.size()) row_of_.resize(slot + 1, unknown);
+    if (row_of_[slot] == unknown) {
+      row_of_[slot] = static_cast<std::uint32_t>(rows.size());
+      rows.push_back(v);
+    } else {
+      rows[row_of_[slot]].count += v.count;
+    }
+  }
+
+  data_group* group_;
+  std::vector<std::uint32_t> row_of_;
+  std::unordered_map<std::uint64_t, std::size_t> first_vote_;  // By (trial, listener).
+  std::set<std::uint32_t> flagged_;
+};
+
+}  // namespace prefrank::io::detail

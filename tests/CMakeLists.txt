@@ -1,0 +1,58 @@
+find_package(Catch2 REQUIRED)
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+prefrank_program(prefrank_tests ${test_sources} catch_main.cpp)
+set_source_files_properties(catch_main.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+target_link_libraries(prefrank_tests PRIVATE prefrank::io
+  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+target_compile_definitions(prefrank_tests PRIVATE
+  PREFRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PREFRANK_COMMAND="$<TARGET_FILE:prefrank>")
+add_dependencies(prefrank_tests prefrank)
+
+# The tests of NAME_test.cpp carry the tag [NAME].
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(source IN LISTS test_sources)
+  string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" tag ${source})
+  if(NOT tag STREQUAL real_data)
+    add_test(NAME ${tag} COMMAND prefrank_tests [${tag}] --warn NoAssertions)
+    set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
+  endif()
+endforeach()
+add_test(NAME real_data COMMAND bash ${here}/shared_data.sh ${PROJECT_SOURCE_DIR}/../shared
+  $<TARGET_FILE:prefrank_tests> [shared])
+set_tests_properties(real_data PROPERTIES SKIP_RETURN_CODE 77)
+
+function(test_example name expected)
+  add_test(NAME example_${name} COMMAND example_${name})
+  set_tests_properties(example_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+test_example(demo "SRCC with the truth: (0\\.9|1\\.0)")
+test_example(rank_votes "^natural 1.09861\nvocoder [^\n]*\nbaseline -1.09861")
+test_example(custom_link "^gap 1\n")
+test_example(custom_selector "against_anchor 0\\.[78][0-9]*\npair_balanced 0\\.9")
+test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")
+
+foreach(way find fetch)
+  add_test(NAME package_${way}
+    COMMAND bash ${here}/package/check.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endforeach()
+
+# These run under our own compiler, and under clang where it is installed.
+find_program(PREFRANK_CLANG NAMES clang++-19 clang++)
+set(library_folders $<TARGET_PROPERTY:prefrank_tests,INCLUDE_DIRECTORIES>)
+set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
+file(GLOB bad_sources CONFIGURE_DEPENDS compile_fail/*.cpp)
+foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
+  cmake_path(GET compiler FILENAME name)
+  if(NOT compiler OR TEST headers_alone_${name})
+    continue()
+  endif()
+  add_test(NAME headers_alone_${name} COMMAND_EXPAND_LISTS
+    COMMAND bash ${here}/headers_alone.sh ${PROJECT_SOURCE_DIR}/include ${compiler} "${flags}")
+  set_tests_properties(headers_alone_${name} PROPERTIES COST 100)
+  foreach(source IN LISTS bad_sources)
+    cmake_path(GET source STEM case)
+    add_test(NAME rejects_${case}_${name} COMMAND_EXPAND_LISTS
+      COMMAND bash ${here}/must_not_compile.sh ${source} ${compiler} "${flags}")
+  endforeach()
+endforeach()
