@@ -17,6 +17,11 @@ function(prefrank_add_optional_targets)
     set(PREFRANK_TARGET_SCOPE GLOBAL)
   endif()
 
+  prefrank_add_interface(certify)
+  target_compile_options(prefrank::certify INTERFACE
+    "$<$<CXX_COMPILER_ID:GNU>:-fconstexpr-ops-limit=4000000000;-fconstexpr-loop-limit=100000000>"
+    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=2000000000>")
+
   find_package(fmt 8 QUIET)
   find_package(nlohmann_json 3.10 QUIET)
   find_path(PREFRANK_CSV_INCLUDE csv.h)
