@@ -10,7 +10,7 @@ using namespace prefrank;
 TEMPLATE_TEST_CASE("every aggregator obeys the laws", "[aggregate]", winning_count,
                    differential_count, bradley_terry, thurstone) {
   for (std::uint64_t seed = 1; seed <= 40; ++seed)
-    CHECK(check_aggregator_laws(TestType{}, seed).broken == std::string_view{});
+    CHECK(check_aggregator_laws(TestType{}, seed).broken == no_law);
 }
 
 TEST_CASE("the law test catches Elo, which depends on the order of rows", "[aggregate]") {
@@ -126,4 +126,22 @@ TEST_CASE("components are ranked apart, the largest first", "[aggregate]") {
   CHECK(found.order() == std::vector<system_id>{3, 4, 5, 2, 1, 0});
   CHECK_THAT(found.score("q"), near(std::log(3.0) / 2));
   CHECK(bradley_terry{}(vote_table{}).scores.empty());
+}
+
+TEMPLATE_TEST_CASE("ragged designs with lopsided counts always converge", "[aggregate]", logit,
+                   probit) {
+  for (std::uint64_t seed = 0; seed < 4000; ++seed) {
+    random_engine random{seed};
+    const std::size_t n = 2 + random.below(seed % 10 == 0 ? 80 : 12);
+    vote_table votes{{name_table::numbered("s", n)}};
+    for (std::size_t k = 1 + random.below(3 * n); k > 0; --k) {
+      const vote v{.a = static_cast<system_id>(random.below(n)),
+                   .b = static_cast<system_id>(random.below(n)),
+                   .result = random.uniform() < 0.1 ? outcome::tie : outcome::a,
+                   .count = std::floor(std::exp(random.uniform() * static_cast<double>(seed % 9)))};
+      if (v.a != v.b) votes.rows.push_back(v);
+    }
+    CAPTURE(seed);
+    REQUIRE_NOTHROW(glm<TestType>{}(votes));
+  }
 }

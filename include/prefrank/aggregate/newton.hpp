@@ -54,6 +54,8 @@ log_terms binomial_terms(const Link& link, double wins, double losses, double ga
     sum.curvature += fewer * minor.curvature;
   }
   if (sum.curvature >= 0) sum.curvature = -(wins + losses) * vote_information(link, gap);
+  // Far in a tail the curvature underflows while the slope does not.
+  sum.curvature = std::min(sum.curvature, -1e-12 * std::abs(sum.slope));
   return sum;
 }
 
@@ -67,13 +69,33 @@ void binomial_shape(const Link& link, const tally& totals, const Eigen::VectorXd
   }
 }
 
+/// Shortens steps that would throw a pair far into a tail, where the curvature says nothing. The
+/// limit grows each time that it binds, so a distant optimum is still reached quickly.
+class step_limit {
+ public:
+  Eigen::VectorXd operator()(const tally& totals, Eigen::VectorXd step) {
+    if (step.maxCoeff() - step.minCoeff() <= most_) return step;
+    double widest = 0;
+    for (const pair_total& p : totals.pairs)
+      widest = std::max(widest, std::abs(step[p.a] - step[p.b]));
+    if (widest <= most_) return step;
+    step *= most_ / widest;
+    most_ *= 1.25;
+    return step;
+  }
+
+ private:
+  double most_ = 3;
+};
+
 /// `evaluate(x)` returns the value at x. `step(tolerance)` returns C^-1 g at the point last
 /// evaluated, and may be inexact by that relative residual. Throws unless it converges.
 template <class Evaluate, class Step>
 Eigen::VectorXd newton_maximise(Eigen::VectorXd x, Evaluate evaluate, Step step,
                                 double precision = 1e-6) {
   if (x.size() == 0) return x;
-  constexpr double tight = 1e-6;  // Only a step solved this well may end the search.
+  const double tight =
+      std::min(precision, 1e-2);  // Only a step solved this well may end the search.
   double value = evaluate(x);
   double tolerance = 1e-2;
   for (int iteration = 0; iteration < 500; ++iteration) {

@@ -17,6 +17,7 @@ template <class ShapeAt>
 Eigen::VectorXd maximise_gaps(const tally& totals, const partition& groups, ShapeAt shape_at) {
   laplacian_solver solver(totals, groups);
   local_shape shape;
+  step_limit limit;
   return newton_maximise(
       Eigen::VectorXd::Zero(static_cast<Eigen::Index>(totals.systems)),
       [&](const Eigen::VectorXd& x) {
@@ -25,7 +26,7 @@ Eigen::VectorXd maximise_gaps(const tally& totals, const partition& groups, Shap
       },
       [&](double tolerance) {
         solver.set_weights(shape.weights);
-        return solver.solve(shape.gradient, tolerance);
+        return limit(totals, solver.solve(shape.gradient, tolerance));
       });
 }
 

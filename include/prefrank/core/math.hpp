@@ -12,6 +12,7 @@ namespace prefrank::math {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double z_975 = 1.959963984540054;  ///< A 95% interval spans twice so many errors.
 inline constexpr double log_sqrt_two_pi = 0.91893853320467274178;
 
 constexpr double abs(double x) { return x < 0 ? -x : x; }

@@ -59,6 +59,21 @@ class name_table {
     throw std::invalid_argument("the name '" + std::string(name) + "' is not known");
   }
 
+  /// The id of each of our names in another table, or unknown.
+  [[nodiscard]] std::vector<std::uint32_t> ids_in(const name_table& other) const {
+    std::vector<std::uint32_t> ids;
+    ids.reserve(size());
+    for (const auto& name : names_) ids.push_back(other.find(name).value_or(unknown));
+    return ids;
+  }
+
+  [[nodiscard]] std::vector<std::string> missing_from(const name_table& other) const {
+    std::vector<std::string> missing;
+    for (const auto& name : names_)
+      if (!other.find(name)) missing.push_back(name);
+    return missing;
+  }
+
   const std::string& operator[](std::size_t id) const { return names_[id]; }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
   [[nodiscard]] bool empty() const { return names_.empty(); }

@@ -59,7 +59,8 @@ enum class stream : std::uint8_t {
   comparator,
   repeat,
   pilot,
-  resample
+  resample,
+  history
 };
 
 }  // namespace prefrank

@@ -38,11 +38,10 @@ struct rating_table : id_names {
     return sum;
   }
 
-  /// The ratings of some of the systems, which are numbered in the order given.
-  [[nodiscard]] rating_table only(const std::vector<system_id>& kept) const {
-    rating_table part{{{}, utterances, listeners}};
-    std::vector<system_id> id(systems.size(), unknown);
-    for (const system_id i : kept) id.at(i) = part.systems.add_new(systems[i]);
+  /// The ratings of the named systems, which are numbered as given.
+  [[nodiscard]] rating_table only(const name_table& kept) const {
+    rating_table part{{kept, utterances, listeners}};
+    const auto id = systems.ids_in(kept);
     for (const rating& r : rows)
       if (id[r.system] != unknown)
         part.rows.push_back({id[r.system], r.utterance, r.listener, r.score});

@@ -44,6 +44,18 @@ struct vote_table : id_names {
     return sum;
   }
 
+  /// The votes among the named systems, which are numbered as given.
+  [[nodiscard]] vote_table only(const name_table& kept) const {
+    vote_table part{{kept, utterances, listeners}};
+    const auto id = systems.ids_in(kept);
+    for (vote v : rows) {
+      v.a = id[v.a];
+      v.b = id[v.b];
+      if (v.a != unknown && v.b != unknown) part.rows.push_back(v);
+    }
+    return part;
+  }
+
   /// Throws unless a row names two of our systems and has a usable count.
   void check(const vote& v) const {
     detail::require(v.a < systems.size() && v.b < systems.size() && v.a != v.b,

@@ -10,13 +10,23 @@ namespace prefrank {
 
 enum class pick_kind : std::uint8_t { pair, wait, done, ran_out };
 
+/// How the test draws a trial's utterance.
+enum class utterance_draw : std::uint8_t {
+  by_pair,   ///< The pair hears each of its utterances once before any comes again.
+  by_system  ///< One that the two systems have been heard on least, against any opponent.
+};
+
 struct pick {
   pick_kind kind = pick_kind::pair;
   system_id a = 0;
   system_id b = 0;
+  utterance_draw utterances = utterance_draw::by_pair;
 
   /// The order does not matter: the test draws the sides.
-  static constexpr pick pair(system_id a, system_id b) { return {pick_kind::pair, a, b}; }
+  static constexpr pick pair(system_id a, system_id b,
+                             utterance_draw draw = utterance_draw::by_pair) {
+    return {pick_kind::pair, a, b, draw};
+  }
   /// Nothing to ask until a trial that is out comes back.
   static constexpr pick wait() { return {pick_kind::wait}; }
   /// The selector's own aim is met.

@@ -80,6 +80,11 @@ class test_state {
     return a != b && a < systems_ && b < systems_;
   }
 
+  /// Whether an event of the log is the answer to a trial that had already expired.
+  [[nodiscard]] constexpr bool is_late_vote(const event& e) const {
+    return e.kind == event_kind::vote && trials_[e.about.id].status == trial_status::answered_late;
+  }
+
   constexpr void add_system() { pairs_.resize(pair_count(++systems_)); }
 
   constexpr void exclude(system_pair p) {

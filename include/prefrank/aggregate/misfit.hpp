@@ -1,0 +1,37 @@
+// How far the pairs' results stray from a fitted model, beyond chance.
+#pragma once
+
+#include <algorithm>
+
+#include "prefrank/core/tally.hpp"
+
+namespace prefrank::detail {
+
+/// Estimates tau^2, the variance of an effect that each pair adds to its gap. With k votes of
+/// information w and leverage h, a pair's squared Pearson residual has mean
+///
+///   (1 - h) (1 + (k - 1) w tau^2).
+class pair_effect_estimate {
+ public:
+  /// `chance` is the fitted P(a wins), and `gap_variance` that of the fitted gap.
+  void add(const pair_total& p, double chance, double information, double gap_variance) {
+    const double k = p.votes();
+    const double binomial = k * chance * (1 - chance);
+    if (k < 2 || binomial < 1e-9) return;
+    const double free = 1 - std::min(1.0, k * information * gap_variance);
+    const double slope = (k - 1) * information * free;
+    const double weight = slope / ((1 + slope * first_guess) * (1 + slope * first_guess));
+    excess_ += weight * ((p.wins - k * chance) * (p.wins - k * chance) / binomial - free);
+    scale_ += weight * slope;
+  }
+
+  [[nodiscard]] double variance() const { return std::max(0.0, excess_ / scale_); }
+
+ private:
+  // Until the votes say more, tau^2 is taken as 0.03, give or take sqrt(2 / 500) = 0.06.
+  static constexpr double first_guess = 0.03;
+  double scale_ = 500;
+  double excess_ = scale_ * first_guess;
+};
+
+}  // namespace prefrank::detail

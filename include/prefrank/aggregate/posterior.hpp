@@ -1,0 +1,76 @@
+// A Gaussian (Laplace) posterior over the scores, under the prior of score_prior.hpp.
+#pragma once
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <span>
+#include <vector>
+
+#include "prefrank/aggregate/newton.hpp"
+#include "prefrank/aggregate/ranking.hpp"
+#include "prefrank/aggregate/score_prior.hpp"
+
+namespace prefrank::detail {
+
+/// Adds the Laplacian of the weighted pairs to the top left of a dense matrix.
+inline void add_laplacian(const tally& totals, const std::vector<double>& weights,
+                          Eigen::MatrixXd& matrix) {
+  for (std::size_t e = 0; e < weights.size(); ++e) {
+    const pair_total& p = totals.pairs[e];
+    matrix(p.a, p.a) += weights[e];
+    matrix(p.b, p.b) += weights[e];
+    matrix(p.a, p.b) -= weights[e];
+    matrix(p.b, p.a) -= weights[e];
+  }
+}
+
+/// The covariance of x less its mean in each group.
+inline void centre_covariance(Eigen::MatrixXd& covariance,
+                              const std::vector<std::uint32_t>& group) {
+  for (int side = 0; side < 2; ++side) {
+    for (auto column : covariance.colwise()) centre(column, group);
+    covariance.transposeInPlace();
+  }
+}
+
+struct posterior {
+  Eigen::VectorXd scores;
+  Eigen::MatrixXd covariance;
+};
+
+/// `precision` is the step in the scores, and the relative change in the prior's variances, at
+/// which the search ends.
+template <link_function Link>
+posterior fit_posterior(const Link& link, const tally& totals, std::span<const double> earlier,
+                        double precision) {
+  score_prior belief(totals.systems, earlier);
+  const Eigen::Index size = belief.parameters();
+  const auto n = static_cast<Eigen::Index>(totals.systems);
+  Eigen::VectorXd mode = Eigen::VectorXd::Zero(size);
+  Eigen::LLT<Eigen::MatrixXd> curvature;
+  local_shape shape;
+  step_limit limit;
+  for (int round = 0; round < 1000; ++round) {
+    const Eigen::MatrixXd prior_precision = belief.precision();
+    mode = newton_maximise(
+        mode,
+        [&](const Eigen::VectorXd& x) {
+          binomial_shape(link, totals, x, shape);
+          const Eigen::VectorXd pull = prior_precision * x;
+          shape.gradient -= pull;
+          return shape.value - x.dot(pull) / 2;
+        },
+        [&](double /*tolerance*/) -> Eigen::VectorXd {
+          Eigen::MatrixXd total = prior_precision;
+          add_laplacian(totals, shape.weights, total);
+          return limit(totals, curvature.compute(total).solve(shape.gradient));
+        },
+        precision);
+    const Eigen::MatrixXd covariance = curvature.solve(Eigen::MatrixXd::Identity(size, size));
+    if (!belief.learns() || belief.learn(mode, covariance) < precision)
+      return {mode.head(n), covariance.topLeftCorner(n, n)};
+  }
+  throw convergence_error("the worth of the prior did not converge");
+}
+
+}  // namespace prefrank::detail

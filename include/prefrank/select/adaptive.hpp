@@ -1,0 +1,188 @@
+// Asks the pair whose vote most shrinks the error that matters, under a Gaussian posterior with
+// covariance S. That error is tr(W S), where W depends on the aim:
+//
+//   scores:  W = I, on centred scores.
+//   order:   W = L^2 + L + c I, each matrix scaled to trace 1 first. L is the Laplacian whose
+//            weights are the posterior densities of the gaps at zero, so L^2 gives the variance of
+//            the ranks, and L that of the single gaps still in doubt. c fades as votes come in: it
+//            keeps the best and worst systems' scores from running wild on a handful of votes,
+//            which a prior does by itself.
+//
+// Real votes stray from the model by an effect for each pair, of variance tau^2. Piling votes on a
+// pair then biases the fit, so a pair with k votes, against a mean of m, counts as noisier by
+// exp(2 tau^2 w (k - m)), where w is a vote's information. The votes decide tau^2, above a floor.
+// In the long run the design thus tends to a balanced one.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/misfit.hpp"
+#include "prefrank/aggregate/posterior.hpp"
+#include "prefrank/link/logit.hpp"
+#include "prefrank/select/concept.hpp"
+#include "prefrank/select/refit_schedule.hpp"
+#include "prefrank/select/variance_gain.hpp"
+
+namespace prefrank {
+
+enum class aim : std::uint8_t { order, scores };
+
+struct adaptive_options {
+  prefrank::aim aim = prefrank::aim::order;
+  /// A prior, by system id and on any scale. It may be short, or hold NaN.
+  std::vector<double> earlier_scores{};
+  /// Done once every 95% interval of a score is at most this wide on each side. For the order: once
+  /// each gap's interval is that narrow or excludes zero. Votes are assumed independent.
+  std::optional<double> precision{};
+};
+
+template <link_function Link = logit>
+class adaptive {
+ public:
+  explicit adaptive(adaptive_options options = {}, Link link = {})
+      : options_(std::move(options)), link_(std::move(link)) {
+    detail::require(options_.precision.value_or(1) > 0, "a precision must be above zero");
+  }
+
+  pick next(const test_state& state) {
+    if (systems_ != state.systems()) {
+      systems_ = state.systems();
+      schedule_ = {};
+      fitted_on_.reset();
+    }
+    if (const std::size_t events = schedule_.latest(state); events != fitted_on_)
+      refit(state, events);
+    for (; applied_ < state.log().size(); ++applied_) follow(state, state.log()[applied_]);
+    // The covariance counts the trials that are out, which may be all that is still needed.
+    if (precise_enough()) return state.out() > 0 ? pick::wait() : pick::done();
+    const auto best = gain_.best();
+    return best ? pick::pair(best->a, best->b, utterance_draw::by_system) : pick::ran_out();
+  }
+
+ private:
+  struct pair_model {
+    double trials = 0;       // Answered or out.
+    double information = 0;  // Of one more vote.
+  };
+
+  static constexpr double least_pair_variance = 0.01;
+
+  void refit(const test_state& state, std::size_t events) {
+    const detail::test_snapshot snapshot(state, events);
+    tally voted{systems_};
+    std::copy_if(snapshot.totals.pairs.begin(), snapshot.totals.pairs.end(),
+                 std::back_inserter(voted.pairs),
+                 [](const pair_total& p) { return p.votes() > 0; });
+    auto [scores, covariance] = detail::fit_posterior(link_, voted, options_.earlier_scores, 0.05);
+    detail::centre_covariance(covariance, std::vector<std::uint32_t>(systems_));
+
+    detail::pair_effect_estimate pair_effect;
+    std::vector<double> doubt;
+    random_engine random{state.seed(), stream::tie_break, events};
+    pairs_.clear();
+    trials_ = 0;
+    for (const pair_total& p : snapshot.totals.pairs) {
+      const double gap = scores[p.a] - scores[p.b];
+      const double variance =
+          covariance(p.a, p.a) + covariance(p.b, p.b) - 2 * covariance(p.a, p.b);
+      // An uncertain gap is shrunk, as in the probit approximation. The jitter settles ties.
+      const double information = vote_information(link_, gap / std::sqrt(1 + 0.4 * variance));
+      pairs_.push_back({p.votes() + snapshot.out[pairs_.size()],
+                        std::max(information, 1e-12) * (1 + 1e-3 * random.uniform())});
+      trials_ += pairs_.back().trials;
+      pair_effect.add(p, link_.probability(gap), information, variance);
+      // The gaps that will be in doubt at the end are closer than those in doubt now.
+      const double spread = std::sqrt(0.6 * variance);
+      doubt.push_back(math::normal_density(std::min(std::abs(gap) / spread, 12.0)) / spread);
+    }
+    pair_variance_ = least_pair_variance + pair_effect.variance();
+    scores_ = std::move(scores);
+    gain_.reset(std::move(covariance), error_weights(snapshot.totals, doubt));
+    for (std::size_t e = 0; e < pairs_.size(); ++e)
+      gain_.add_information(snapshot.totals.pairs[e].a, snapshot.totals.pairs[e].b,
+                            snapshot.out[e] * pairs_[e].information);
+    set_all_noises(state);
+    fitted_on_ = applied_ = events;
+  }
+
+  [[nodiscard]] Eigen::MatrixXd error_weights(const tally& all_pairs,
+                                              const std::vector<double>& doubt) const {
+    const auto n = static_cast<Eigen::Index>(systems_);
+    const auto systems = static_cast<double>(systems_);
+    const double for_scores =
+        0.03 + (options_.earlier_scores.empty() ? 15 / (1 + trials_ / systems) : 0);
+    Eigen::MatrixXd weights = Eigen::MatrixXd::Identity(n, n) * (for_scores / systems);
+    if (options_.aim == aim::scores) return weights;
+    Eigen::MatrixXd laplacian = Eigen::MatrixXd::Zero(n, n);
+    detail::add_laplacian(all_pairs, doubt, laplacian);
+    laplacian /= laplacian.trace();
+    weights += laplacian;
+    weights.noalias() += (laplacian / laplacian.squaredNorm()) * laplacian;
+    return weights;
+  }
+
+  /// A trial counts from its ask, since a vote's information does not depend on who wins.
+  void follow(const test_state& state, const event& e) {
+    if (e.kind == event_kind::vote && !state.is_late_vote(e)) return;
+    const double change = e.kind == event_kind::ask || e.kind == event_kind::vote ? 1 : -1;
+    pair_model& pair = pairs_[pair_index(e.about.a, e.about.b)];
+    pair.trials += change;
+    trials_ += change;
+    gain_.add_information(e.about.a, e.about.b, change * pair.information);
+    if (trials_ / static_cast<double>(pairs_.size()) > mean_trials_ + 1) {
+      set_all_noises(state);
+    } else {
+      set_noise(state, e.about.a, e.about.b);
+    }
+  }
+
+  void set_all_noises(const test_state& state) {
+    mean_trials_ = trials_ / static_cast<double>(pairs_.size());
+    state.for_each_pair([&](system_id a, system_id b) { set_noise(state, a, b); });
+  }
+
+  void set_noise(const test_state& state, system_id a, system_id b) {
+    const pair_model& pair = pairs_[pair_index(a, b)];
+    const double pile = 2 * pair_variance_ * pair.information * (pair.trials - mean_trials_);
+    gain_.set_noise(a, b,
+                    state.pair(a, b).eligible
+                        ? std::exp(std::clamp(pile, -30.0, 30.0)) / pair.information
+                        : math::infinity);
+  }
+
+  [[nodiscard]] bool precise_enough() const {
+    if (!options_.precision) return false;
+    const auto within = [](double variance, double width) {
+      return math::z_975 * math::z_975 * variance <= width * width;
+    };
+    for (system_id b = 0; b < systems_; ++b) {
+      if (options_.aim == aim::scores && !within(gain_.variance(b), *options_.precision))
+        return false;
+      for (system_id a = 0; options_.aim == aim::order && a < b; ++a)
+        if (!within(gain_.gap_variance(a, b),
+                    std::max(*options_.precision, std::abs(scores_[a] - scores_[b]))))
+          return false;
+    }
+    return true;
+  }
+
+  adaptive_options options_;
+  Link link_;
+  std::size_t systems_ = 0;
+  detail::refit_schedule schedule_;
+  std::optional<std::size_t> fitted_on_;  // Both count events of the log.
+  std::size_t applied_ = 0;
+  Eigen::VectorXd scores_;
+  std::vector<pair_model> pairs_;  // By pair_index.
+  double trials_ = 0;
+  double mean_trials_ = 0;
+  double pair_variance_ = 0;
+  detail::variance_gain gain_;
+};
+
+}  // namespace prefrank
