@@ -36,8 +36,8 @@ function(prefrank_program name)
   target_link_libraries(${name} PRIVATE prefrank::prefrank)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion>
-    # g++ 12 raises these falsely, inside Eigen's vector code and std::string.
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>
+    # g++ 12 raises these falsely, in its own AVX-512 and string headers. Clang still checks them.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized -Wno-restrict>
     $<$<BOOL:${PREFRANK_WERROR}>:-Werror> $<$<BOOL:${PREFRANK_NATIVE}>:-march=native>)
 endfunction()
 

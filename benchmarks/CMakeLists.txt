@@ -1,6 +1,19 @@
 find_package(benchmark REQUIRED)
-file(GLOB benchmark_sources CONFIGURE_DEPENDS *.cpp)
-prefrank_program(prefrank_benchmarks ${benchmark_sources})
-target_include_directories(prefrank_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+file(GLOB timing_sources CONFIGURE_DEPENDS *.cpp)
+prefrank_program(prefrank_benchmarks ${timing_sources})
 target_link_libraries(prefrank_benchmarks PRIVATE benchmark::benchmark_main)
-set_target_properties(prefrank_benchmarks PROPERTIES EXCLUDE_FROM_ALL ON)
+set(programs prefrank_benchmarks)
+
+# Each of these prints tables of docs/benchmarks.md.
+file(GLOB study_sources CONFIGURE_DEPENDS studies/*.cpp)
+foreach(source IN LISTS study_sources)
+  cmake_path(GET source STEM name)
+  prefrank_program(study_${name} ${source})
+  list(APPEND programs study_${name})
+endforeach()
+
+foreach(program IN LISTS programs)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${program} PRIVATE prefrank::io)
+  set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
+endforeach()

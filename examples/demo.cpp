@@ -7,9 +7,8 @@ int main() {
   const auto true_scores = prefrank::normal_draws(12, 0.8, prefrank::random_engine{7});
   prefrank::simulated_listeners listeners{true_scores, {.utterances = 40}};
 
-  auto rule = prefrank::hoeffding_rule{{.epsilon = 0.0877, .delta = 0.05}};
   auto test = prefrank::listening_test{
-      listeners.participants(), prefrank::bias_equalization{rule}, {.budget = 2000, .seed = 1}};
+      listeners.participants(), prefrank::adaptive{}, {.budget = 2000, .seed = 1}};
   const auto ending = prefrank::run(test, listeners);
 
   const auto ranking = prefrank::bradley_terry{}(test.votes());

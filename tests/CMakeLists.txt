@@ -3,7 +3,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 prefrank_program(prefrank_tests ${test_sources} catch_main.cpp)
 set_source_files_properties(catch_main.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
-target_link_libraries(prefrank_tests PRIVATE prefrank::io
+target_link_libraries(prefrank_tests PRIVATE prefrank::io prefrank::certify
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 target_compile_definitions(prefrank_tests PRIVATE
   PREFRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PREFRANK_COMMAND="$<TARGET_FILE:prefrank>")
@@ -31,6 +31,7 @@ test_example(rank_votes "^natural 1.09861\nvocoder [^\n]*\nbaseline -1.09861")
 test_example(custom_link "^gap 1\n")
 test_example(custom_selector "against_anchor 0\\.[78][0-9]*\npair_balanced 0\\.9")
 test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")
+test_example(certify_rule "error 0.0426837, 49.3415 votes")
 
 foreach(way find fetch)
   add_test(NAME package_${way}
@@ -40,7 +41,8 @@ endforeach()
 # These run under our own compiler, and under clang where it is installed.
 find_program(PREFRANK_CLANG NAMES clang++-19 clang++)
 set(library_folders $<TARGET_PROPERTY:prefrank_tests,INCLUDE_DIRECTORIES>)
-set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
+set(flags -std=c++20 $<TARGET_PROPERTY:prefrank::certify,INTERFACE_COMPILE_OPTIONS>
+  -I${PROJECT_SOURCE_DIR}/include "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
 file(GLOB bad_sources CONFIGURE_DEPENDS compile_fail/*.cpp)
 foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
   cmake_path(GET compiler FILENAME name)
@@ -50,6 +52,8 @@ foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
   add_test(NAME headers_alone_${name} COMMAND_EXPAND_LISTS
     COMMAND bash ${here}/headers_alone.sh ${PROJECT_SOURCE_DIR}/include ${compiler} "${flags}")
   set_tests_properties(headers_alone_${name} PROPERTIES COST 100)
+  add_test(NAME static_guarantees_${name} COMMAND_EXPAND_LISTS
+    COMMAND ${compiler} "${flags}" -fsyntax-only ${here}/static_guarantees.cpp)
   foreach(source IN LISTS bad_sources)
     cmake_path(GET source STEM case)
     add_test(NAME rejects_${case}_${name} COMMAND_EXPAND_LISTS

@@ -2,6 +2,7 @@
 #include <prefrank/aggregate/glm.hpp>
 #include <prefrank/comparator/replay.hpp>
 #include <prefrank/experiment/fit_epsilon.hpp>
+#include <prefrank/select/adaptive.hpp>
 #include <prefrank/select/bias_equalization.hpp>
 #include <prefrank/select/merge_rank.hpp>
 #include <prefrank/select/pair_balanced.hpp>
@@ -64,7 +65,7 @@ TEST_CASE("answers that are late, repeated or made up", "[experiment]") {
 }
 
 TEMPLATE_TEST_CASE("an unruly crowd gets exactly the budget, and the log resumes the test",
-                   "[experiment]", pair_balanced, bias_equalization<>, merge_rank<>) {
+                   "[experiment]", pair_balanced, bias_equalization<>, merge_rank<>, adaptive<>) {
   auto listeners = panel_of(9, 0.5, {.utterances = 5});
   const auto fresh = [&] {
     return listening_test{listeners.participants(), TestType{}, {.budget = 600, .seed = 4}};

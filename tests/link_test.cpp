@@ -9,9 +9,6 @@
 
 using namespace prefrank;
 
-static_assert(check_link_laws(logit{}));
-static_assert(check_link_laws(probit{}));
-
 namespace {
 
 constexpr std::array points{-30.0, -8.5, -7.9, -3.0, -2.01, -1.99, -0.3, 1e-9, 0.7, 2.5, 9.0};

@@ -46,7 +46,8 @@ class scratch {
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
 
   /// Returns the file's path.
-  std::string write(const std::string& name, const std::string& text) {
+  std::string write(const std::string& name,
+                    const std::string& text) {  // NOLINT(*-const): it changes the folder
     std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
     std::ofstream(path(name), std::ios::binary) << text;
     return path(name);

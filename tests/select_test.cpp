@@ -31,9 +31,9 @@ struct restless_selector {
 TEST_CASE("every selector obeys the laws", "[select]") {
   const hoeffding_rule rule{{.epsilon = 0.25, .delta = 0.1}};
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    CHECK(check_selector_laws(pair_balanced{}, seed).broken == std::string_view{});
-    CHECK(check_selector_laws(bias_equalization{rule}, seed).broken == std::string_view{});
-    CHECK(check_selector_laws(merge_rank{rule}, seed).broken == std::string_view{});
+    CHECK(check_selector_laws(pair_balanced{}, seed).broken == no_law);
+    CHECK(check_selector_laws(bias_equalization{rule}, seed).broken == no_law);
+    CHECK(check_selector_laws(merge_rank{rule}, seed).broken == no_law);
     CHECK(check_selector_laws(merge_rank{fixed_count{3}, {1, 2}}, seed).broken ==
           std::string_view{});
   }
@@ -71,7 +71,7 @@ TEST_CASE("bias equalization always asks the highest bias below the cap", "[sele
     test.tell(asked->id, listeners(*asked));
   }
   CHECK(test.status() == test_status::done);
-  CHECK(test.state().votes() == 15 * std::size_t{38});
+  CHECK(test.state().votes() == 570);
 }
 
 TEST_CASE("Merge-Rank sorts, from any start and in any batch", "[select]") {
@@ -88,7 +88,7 @@ TEST_CASE("a sorted start needs n/2 log2 n duels of 14 votes", "[select]") {
   std::iota(earlier.begin(), earlier.end(), 0);
   listening_test test{systems_numbered(16), merge_rank{hoeffding_rule{}, earlier}};
   run(test, higher_id_wins);
-  CHECK(test.state().votes() == 8 * 4 * std::size_t{14});
+  CHECK(test.state().votes() == 448);
 }
 
 TEST_CASE("merges run side by side, up to the cap, and then wait", "[select]") {
@@ -108,9 +108,10 @@ TEST_CASE("a duel reads its votes in the order asked, and ignores the surplus", 
   std::vector<trial> out;
   while (const auto asked = test.ask()) out.push_back(*asked);
   // The later 226 trials come back first, all for system 0. The first 14 settle it for system 1.
-  for (auto t = out.rbegin(); t != out.rend(); ++t) {
+  std::reverse(out.begin(), out.end());
+  for (const trial& t : out) {
     CHECK_FALSE(test.selector().order());
-    test.tell(t->id, t->id < 14 ? higher_id_wins(*t) : flipped(higher_id_wins(*t)));
+    test.tell(t.id, t.id < 14 ? higher_id_wins(t) : flipped(higher_id_wins(t)));
   }
   CHECK(test.selector().order() == std::vector<system_id>{1, 0});
   CHECK(test.votes().total() == 240);

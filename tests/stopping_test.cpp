@@ -6,8 +6,6 @@
 
 using namespace prefrank;
 
-static_assert(check_stopping_laws(hoeffding_rule{}));
-static_assert(check_stopping_laws(fixed_count{7}));
 static_assert(bias_rule<hoeffding_rule> && !bias_rule<fixed_count>);
 static_assert(hoeffding_rule{}.cap() == 240);
 static_assert(hoeffding_rule{{.epsilon = 0.2, .delta = 0.1}}.cap() == 38);

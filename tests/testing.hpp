@@ -24,6 +24,9 @@ inline auto near_ratio(double value, double share) {
   return Catch::Matchers::WithinRel(value, share);
 }
 
+/// For CHECK(report.broken == no_law), which prints the broken law on failure.
+inline constexpr std::string_view no_law;
+
 /// For CHECK(text == containing("part")), which prints both sides on failure.
 struct containing {
   std::string part;

@@ -8,9 +8,12 @@ namespace {
 
 namespace io = prefrank::io;
 
+constexpr std::int64_t most_votes = 20'000'000;
+
 using choices = std::vector<std::string>;
 const choices& selector_names() {
-  static const choices names{"balanced", "merge-random", "merge-sorted", "bias-equalization"};
+  static const choices names{"balanced", "merge-random", "merge-sorted", "bias-equalization",
+                             "adaptive"};
   return names;
 }
 
@@ -87,8 +90,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   CLI::App& command = *app.add_subcommand(name, help);
   command.add_option("files", options.files, files_help + "; - is standard input");
   add_choice(command, "--format", options.format, {"table", "csv", "json"}, "How to print results");
-  command.add_option("--prior", options.prior, "Earlier scores: a table of system and score")
-      ->type_name("FILE");
+
   command.add_option("--seed", options.seed, "The same seed gives the same result")
       ->capture_default_str();
   command.add_option("--threads", options.threads, "Default: all cores")->check(up_to(4096));
@@ -96,27 +98,62 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
+void add_prior(CLI::App& command, cli::common_options& options) {
+  command.add_option("--prior", options.prior, "Earlier scores: a table of system and score")
+      ->type_name("FILE");
+}
+
+void add_report(CLI::App& command, std::string& path) {
+  command.add_option("--report", path, "Also write one self-contained page")
+      ->type_name("FILE.html");
+}
+
 void add_model(CLI::App& command, std::string& model) {
   add_choice(command, "--model", model, {"btl", "thurstone", "wins", "differential"},
              "How votes become scores");
 }
 
+template <class T>
+CLI::Option* add_optional(CLI::App& app, const std::string& flag, std::optional<T>& value,
+                          const std::string& help) {
+  return app.add_option_function<T>(flag, [&value](const T& given) { value = given; }, help);
+}
+
+void add_count(CLI::App& app, const std::string& flag, std::size_t& value,
+               const std::string& help) {
+  app.add_option(flag, value, help)->check(up_to(most_votes))->capture_default_str();
+}
+
 void add_selector_flags(CLI::App& command, cli::selector_options& options) {
-  const std::string group = "Selectors";
-  command
-      .add_option_function<double>(
-          "--epsilon", [&options](double value) { options.epsilon = value; },
-          "A duel settles pairs whose chance is this far from 1/2 (default 0.0877)")
-      ->group(group);
-  command.add_option("--delta", options.delta, "A duel's allowed error")
-      ->capture_default_str()
-      ->group(group);
+  for (CLI::Option* flag :
+       {add_choice(command, "--aim", options.aim, {"order", "scores"},
+                   "adaptive: the right order, or precise scores"),
+        add_optional(command, "--precision", options.precision,
+                     "adaptive: stop at 95% intervals of this half-width"),
+        add_choice(command, "--rule", options.rule, {"hoeffding", "wald"},
+                   "Merge-Rank: when a duel ends"),
+        add_choice(command, "--guarantee", options.guarantee, {"duel", "ranking"},
+                   "Merge-Rank: what epsilon and delta are promised for"),
+        add_optional(command, "--epsilon", options.epsilon,
+                     "The promise covers win chances this far from 1/2 (default 0.0877)"),
+        command.add_option("--delta", options.delta, "The promise's allowed error")
+            ->capture_default_str()})
+    flag->group("Selectors");
+}
+
+void add_selector_list(CLI::App& command, choices& names) {
+  command.add_option("--selector", names, "Selectors, with commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(selector_names()))
+      ->capture_default_str();
 }
 
 void add_rank(CLI::App& app, cli::rank_options& options) {
   CLI::App& command = add_command(app, "rank", "Scores and ranks", options, "Votes or ratings");
   command.get_option("files")->required();
   add_model(command, options.model);
+  add_prior(command, options);
   command.callback([&options] { cli::rank(options); });
 }
 
@@ -125,24 +162,85 @@ void add_simulate(CLI::App& app, cli::simulate_options& options) {
                                   "Votes to replay, or ratings to derive votes from");
   command.get_option("files")->required();
   options.selectors = selector_names();
-  command.add_option("--selector", options.selectors, "Selectors, with commas (default: all)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(selector_names()));
+  add_selector_list(command, options.selectors);
   command.add_option("--budget", options.budgets, "Numbers of votes, with commas")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(up_to(50'000'000))
+      ->check(up_to(most_votes))
       ->required();
-  command.add_option("--repeats", options.repeats, "Tests for each selector")
-      ->check(up_to(1'000'000))
-      ->capture_default_str();
-  command.add_option("--batch", options.batch, "Trials out at once")
-      ->check(up_to(50'000'000))
-      ->capture_default_str();
+  add_count(command, "--repeats", options.repeats, "Tests for each selector");
+  add_count(command, "--batch", options.batch, "Trials out at once");
   add_model(command, options.model);
+  add_prior(command, options);
+  add_choice(command, "--prior-fit", options.prior_fit, {"adaptive", "all", "none"},
+             "Whose final fit uses the prior");
+  add_choice(command, "--scale", options.scale, {"forced", "ties"},
+             "What equal ratings give: a coin, or a tie");
   add_selector_flags(command, options.selector);
   command.callback([&options] { cli::simulate(options); });
+}
+
+void add_next(CLI::App& app, cli::next_options& options) {
+  CLI::App& command = add_command(app, "next", "The next trials to ask", options,
+                                  "The votes so far, and the batches still out");
+  auto* systems =
+      command.add_option("--systems", options.systems, "One name a line")->type_name("FILE");
+  auto* audio =
+      command
+          .add_option("--audio", options.audio,
+                      "A folder of system/utterance.ext, or a table of system, utterance and file")
+          ->excludes(systems);
+  command.add_option("--count", options.count, "How many trials")
+      ->check(up_to(1'000'000))
+      ->required();
+  add_choice(command, "--selector", options.selector_name, selector_names(), "Who picks the pairs");
+  add_prior(command, options);
+  add_optional(command, "--budget", options.budget, "The most votes for the whole test")
+      ->check(up_to(most_votes));
+  command.add_flag("--expire", options.expire, "Give up the trials that are still out");
+  command
+      .add_option("--stage", options.stage,
+                  "Copy the clips here, under names that reveal no system")
+      ->type_name("FOLDER")
+      ->needs(audio);
+  add_selector_flags(command, options.selector);
+  command.callback([&options] { cli::next(options); });
+}
+
+void add_plan(CLI::App& app, cli::plan_options& options) {
+  CLI::App& command = add_command(app, "plan", "How many votes a test will need", options,
+                                  "A pilot's votes or ratings");
+  auto* pilot = command.get_option("files");
+  command.add_option("--systems", options.systems, "The number of systems, if there is no pilot")
+      ->check(up_to(1000, 2))
+      ->excludes(pilot);
+  command.add_option("--spread", options.spread, "The standard deviation of their BTL scores")
+      ->capture_default_str()
+      ->excludes(pilot);
+  add_selector_list(command, options.selectors);
+  add_count(command, "--batch", options.batch, "Trials out at once");
+  add_selector_flags(command, options.selector);
+  auto* precision = command.get_option("--precision")
+                        ->description("The wanted half-width of every score's 95% interval");
+  auto* srcc = add_optional(command, "--srcc", options.srcc,
+                            "The wanted rank correlation with the truth (default 0.95)")
+                   ->excludes(precision);
+  add_optional(command, "--lcc", options.lcc, "The wanted linear correlation")
+      ->excludes(srcc, precision);
+  command.remove_option(command.get_option("--aim"));
+  command.callback([&options] { cli::plan(options); });
+}
+
+void add_study(CLI::App& app, cli::study_options& options) {
+  CLI::App& command = add_command(app, "study", "The paper's selection study", options,
+                                  "Ratings for the MOS, then votes or another panel's ratings");
+  command.get_option("files")->required()->expected(2);
+  command.remove_option(command.get_option("--by"));
+  add_report(command, options.report);
+  add_count(command, "--test-systems", options.test_systems, "Systems that each split holds out");
+  add_count(command, "--repeats", options.repeats, "Tests for each point");
+  add_count(command, "--budget", options.budget, "The votes at which selectors are compared");
+  command.callback([&options] { cli::study(options); });
 }
 
 int fail(const std::exception& error, int status) {
@@ -156,8 +254,14 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   cli::rank_options rank;
   cli::simulate_options simulate;
+  cli::next_options next;
+  cli::plan_options plan;
+  cli::study_options study;
   add_rank(app, rank);
+  add_next(app, next);
   add_simulate(app, simulate);
+  add_plan(app, plan);
+  add_study(app, study);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -20,8 +20,12 @@ struct common_options {
 };
 
 struct selector_options {
+  std::string rule = "hoeffding";
+  std::string guarantee = "duel";
   std::optional<double> epsilon;
   double delta = prefrank::tolerance{}.delta;
+  std::string aim = "order";
+  std::optional<double> precision;
 };
 
 struct rank_options : common_options {
@@ -35,9 +39,42 @@ struct simulate_options : common_options {
   std::size_t repeats = 100;
   std::size_t batch = 1;
   std::string model = "btl";
+  std::string prior_fit = "adaptive";
+  std::string scale = "forced";
+};
+
+struct next_options : common_options {
+  std::string systems;
+  std::string audio;
+  std::size_t count = 0;
+  std::string selector_name = "adaptive";
+  selector_options selector;
+  std::optional<std::size_t> budget;
+  bool expire = false;
+  std::string stage;
+};
+
+struct plan_options : common_options {
+  std::size_t systems = 0;
+  double spread = 0.6;
+  std::optional<double> srcc;
+  std::optional<double> lcc;
+  std::vector<std::string> selectors = {"adaptive", "balanced"};
+  selector_options selector;
+  std::size_t batch = 1;
+};
+
+struct study_options : common_options {
+  std::string report;
+  std::size_t test_systems = 10;
+  std::size_t repeats = 100;
+  std::size_t budget = 5000;
 };
 
 void rank(const rank_options& options);
 void simulate(const simulate_options& options);
+void next(const next_options& options);
+void plan(const plan_options& options);
+void study(const study_options& options);
 
 }  // namespace cli

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <prefrank/io/files.hpp>
 #include <prefrank/io/json.hpp>
 #include <system_error>
 
@@ -33,6 +34,19 @@ void print(const results& output, const std::string& format) {
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
   for (const std::string& note : output.notes)
     fmt::print(stderr, "note: {}\n", prefrank::io::printable(note));
+}
+
+void check_report_path(const std::string& path) {
+  if (path.empty()) return;
+  const std::filesystem::path full = std::filesystem::absolute(path);
+  if (!prefrank::io::is_one_of(prefrank::io::lowered(full.extension().string()), {".html", ".htm"}))
+    throw prefrank::input_error(path + ": a report's name must end in .html");
+  if (!std::filesystem::is_directory(full.parent_path()))
+    throw prefrank::input_error(path + ": its folder does not exist");
+}
+
+void write_report(const std::string& path, const std::string& page) {
+  prefrank::io::write_atomically(path, [&](std::ostream& out) { out << page; });
 }
 
 prefrank::parallel_options with_progress(std::size_t threads, const std::string& label) {

@@ -10,7 +10,7 @@
 namespace cli {
 
 using notes = std::vector<std::string>;
-using row = std::vector<std::pair<std::string, prefrank::io::cell>>;
+using row = std::vector<std::pair<std::string, prefrank::io::table_cell>>;
 
 struct results {
   /// JSON has each table under its name. CSV has room for one, and gets the last.
@@ -20,6 +20,16 @@ struct results {
 };
 
 void print(const results& output, const std::string& format);
+
+/// A mean number of votes, rounded.
+inline prefrank::io::table_cell whole(double votes) {
+  return static_cast<std::size_t>(std::llround(votes));
+}
+
+/// Throws, before any long work, if a report could not be written or would replace another file.
+void check_report_path(const std::string& path);
+
+void write_report(const std::string& path, const std::string& page);
 
 /// Draws a bar while standard error is a terminal.
 prefrank::parallel_options with_progress(std::size_t threads, const std::string& label);

@@ -2,13 +2,12 @@
 // test and the simulator are compiled once.
 #pragma once
 
-#include <any>
 #include <functional>
 #include <optional>
 #include <prefrank/aggregate/ranking.hpp>
-#include <prefrank/comparator/concept.hpp>
-#include <prefrank/io/dataset.hpp>
-#include <prefrank/select/concept.hpp>
+#include <prefrank/core/prior.hpp>
+#include <prefrank/core/vote_table.hpp>
+#include <prefrank/select/any_selector.hpp>
 
 #include "options.hpp"
 
@@ -16,35 +15,13 @@ namespace cli {
 
 using any_aggregator = std::function<prefrank::ranking(const prefrank::vote_table&)>;
 
-class any_selector {
- public:
-  using sorted = std::optional<std::vector<prefrank::system_id>>;
+using prefrank::any_selector;
 
-  template <class S>
-  static any_selector of(S selector) {
-    any_selector result;
-    result.held_ = std::move(selector);
-    result.next_ = [](std::any& held, const prefrank::test_state& state) {
-      return std::any_cast<S&>(held).next(state);
-    };
-    if constexpr (requires { selector.order(); })
-      result.order_ = [](const std::any& held) { return std::any_cast<const S&>(held).order(); };
-    return result;
-  }
-
-  prefrank::pick next(const prefrank::test_state& state) { return next_(held_, state); }
-  [[nodiscard]] sorted order() const { return order_ != nullptr ? order_(held_) : std::nullopt; }
-
- private:
-  std::any held_;
-  prefrank::pick (*next_)(std::any&, const prefrank::test_state&) = nullptr;
-  sorted (*order_)(const std::any&) = nullptr;
-};
-
-any_aggregator make_aggregator(const std::string& model);
+any_aggregator make_aggregator(const std::string& model,
+                               const std::optional<prefrank::prior>& prior = {});
 
 /// `earlier` holds prior scores by system id, or nothing.
 any_selector make_selector(const std::string& name, const selector_options& options,
-                           const std::vector<double>& earlier);
+                           std::size_t systems, const std::vector<double>& earlier);
 
 }  // namespace cli

@@ -8,8 +8,9 @@ void rank(const rank_options& options) {
   const auto data = load_data(options, output.notes);
   if (data.kind != prefrank::io::data_kind::votes)
     throw prefrank::input_error("rank takes votes, and these are ratings");
+  const auto prior = load_prior(options, data, output.notes);
   for (const auto& group : data.groups) {
-    const prefrank::ranking ranked = make_aggregator(options.model)(group.votes);
+    const prefrank::ranking ranked = make_aggregator(options.model, prior)(group.votes);
     const auto ranks = ranked.ranks();
     for (const auto id : ranked.order()) {
       row cells = start_row(options, group.name);

@@ -16,7 +16,11 @@ class trial_ground {
   trial_ground(const simulate_options& options, const prefrank::io::data_group& group,
                const std::optional<prefrank::prior>& prior, notes& remarks)
       : options_(&options),
-        source_(make_source(group, prefrank::vote_scale::forced_choice, remarks)),
+        prior_(prior),
+        source_(make_source(group,
+                            options.scale == "ties" ? prefrank::vote_scale::with_ties
+                                                    : prefrank::vote_scale::forced_choice,
+                            remarks)),
         truth_(make_aggregator(options.model)(source_.population())) {
     const auto& systems = source_.participants().systems;
     if (truth_.components() > 1)
@@ -35,19 +39,22 @@ class trial_ground {
   }
 
   /// Each budget's result, with the epsilon that it used.
-  [[nodiscard]] std::vector<std::pair<prefrank::simulation_result, prefrank::io::cell>> run(
+  [[nodiscard]] std::vector<std::pair<prefrank::simulation_result, prefrank::io::table_cell>> run(
       const std::string& name) const {
     const std::set<std::size_t> budgets(options_->budgets.begin(), options_->budgets.end());
-    std::vector<std::pair<prefrank::simulation_result, prefrank::io::cell>> found;
+    std::vector<std::pair<prefrank::simulation_result, prefrank::io::table_cell>> found;
+    const bool fits_prior = options_->prior_fit == "all" || options_->prior_fit == name;
     const auto run_at = [&](std::vector<std::size_t> some, const selector_options& settings) {
-      for (auto& result : prefrank::simulate(source_, make_selector(name, settings, earlier_),
-                                             make_aggregator(options_->model), truth_,
-                                             plan(name, std::move(some))))
+      for (auto& result :
+           prefrank::simulate(source_, selector(name, settings),
+                              make_aggregator(options_->model, fits_prior ? prior_ : std::nullopt),
+                              truth_, plan(name, std::move(some))))
         found.emplace_back(std::move(result), name.starts_with("merge") && settings.epsilon
-                                                  ? prefrank::io::cell{*settings.epsilon}
-                                                  : prefrank::io::cell{});
+                                                  ? prefrank::io::table_cell{*settings.epsilon}
+                                                  : prefrank::io::table_cell{});
     };
-    if (!name.starts_with("merge") || options_->selector.epsilon) {
+    if (!name.starts_with("merge") || options_->selector.epsilon ||
+        options_->selector.guarantee == "ranking") {
       run_at({budgets.begin(), budgets.end()}, options_->selector);
       return found;
     }
@@ -55,7 +62,7 @@ class trial_ground {
       selector_options settings = options_->selector;
       const auto with_epsilon = [&](double epsilon) {
         settings.epsilon = epsilon;
-        return make_selector(name, settings, earlier_);
+        return selector(name, settings);
       };
       settings.epsilon = prefrank::fit_epsilon(source_, with_epsilon, budget,
                                                prefrank::tolerance{}.epsilon, plan(name, {}));
@@ -65,6 +72,12 @@ class trial_ground {
   }
 
  private:
+  [[nodiscard]] any_selector selector(const std::string& name,
+                                      const selector_options& settings) const {
+    return make_selector(name, settings, truth_.scores.size(),
+                         prior_ || name == "merge-sorted" ? earlier_ : std::vector<double>{});
+  }
+
   [[nodiscard]] prefrank::simulation_options plan(const std::string& name,
                                                   std::vector<std::size_t> budgets) const {
     return {std::move(budgets), options_->repeats, options_->batch, options_->seed,
@@ -72,6 +85,7 @@ class trial_ground {
   }
 
   const simulate_options* options_;
+  std::optional<prefrank::prior> prior_;
   prefrank::any_source source_;
   prefrank::ranking truth_;
   std::vector<double> earlier_;
@@ -94,23 +108,18 @@ void simulate(const simulate_options& options) {
   results output{{{"results", {.decimals = 4}}}};
   const auto data = load_data(options, output.notes);
   const auto prior = load_prior(options, data, output.notes);
+  if (prior && options.prior_fit != "none")
+    output.notes.push_back("the prior also serves the final fit of " +
+                           (options.prior_fit == "all" ? "every selector" : options.prior_fit));
   for (const auto& group : data.groups) {
     notes remarks;
     const trial_ground ground(options, group, prior, remarks);
     for (const std::string& name : options.selectors)
       for (const auto& [result, epsilon] : ground.run(name)) {
         row cells = start_row(options, group.name);
-        cells.insert(cells.end(),
-                     {{"selector", name},
-                      {"budget", result.budget},
-                      {"votes", static_cast<std::size_t>(std::llround(result.votes().mean))},
-                      {"lcc", result.lcc().mean},
-                      {"lcc_sd", result.lcc().sd},
-                      {"srcc", result.srcc().mean},
-                      {"srcc_sd", result.srcc().sd},
-                      {"sorted_srcc", result.order_srcc().mean},
-                      {"epsilon", epsilon},
-                      {"ended", endings(result)}});
+        cells.insert(cells.end(), {{"selector", name}, {"budget", result.budget}});
+        add_accuracy(cells, result);
+        cells.insert(cells.end(), {{"epsilon", epsilon}, {"ended", endings(result)}});
         output.tables[0].second.add(std::move(cells));
         if (const double closed = result.closed_pairs().mean; closed > 0)
           remarks.push_back(fmt::format("{} at {}: {:.2f} pairs a run ran out of recorded votes",

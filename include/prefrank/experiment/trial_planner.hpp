@@ -2,6 +2,7 @@
 // on the seed and on the test's earlier trials, so a resumed test goes on as it would have.
 #pragma once
 
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -24,7 +25,9 @@ class trial_planner {
     const std::size_t pair = pair_index(t.a, t.b);
     const auto turn = static_cast<std::size_t>(state.pair(t.a, t.b).asked);
     if (const auto shared = shared_.of(t.a, t.b, scratch_); !shared.empty())
-      t.utterance = shared[in_turn(state.seed(), pair, turn, shared.size())];
+      t.utterance = picked.utterances == utterance_draw::by_system
+                        ? least_heard(state, t, shared)
+                        : shared[in_turn(state.seed(), pair, turn, shared.size())];
     // Of every two trials of a pair, each system leads one, in a random order.
     if (random_engine{state.seed(), stream::side, pair, turn / 2}.coin() == (turn % 2 == 0))
       std::swap(t.a, t.b);
@@ -43,6 +46,38 @@ class trial_planner {
     return (start + turn % count * stride) % count;
   }
 
+  utterance_id least_heard(const test_state& state, const trial& t,
+                           std::span<const utterance_id> shared) {
+    if (shared.size() == 1) return shared[0];  // It may be `unknown`, for ratings that name none.
+    heard_.resize(state.systems());
+    for (; counted_ < state.trials().size(); ++counted_) {
+      const trial& earlier = state.trials()[counted_].asked;
+      if (earlier.utterance == unknown) continue;
+      for (const system_id i : {earlier.a, earlier.b})
+        ++heard_up_to(i, earlier.utterance)[earlier.utterance];
+    }
+    if (shared.back() == unknown) shared = shared.first(shared.size() - 1);
+    const auto& first = heard_up_to(t.a, shared.back());
+    const auto& second = heard_up_to(t.b, shared.back());
+    ties_.resize(shared.size());
+    std::size_t count = 0;
+    int least = std::numeric_limits<int>::max();
+    for (const utterance_id u : shared) least = std::min(least, first[u] + second[u]);
+    for (const utterance_id u : shared) {
+      ties_[count] = u;
+      count += first[u] + second[u] == least ? 1U : 0U;
+    }
+    return ties_[random_engine{state.seed(), stream::utterance, t.id}.below(count)];
+  }
+
+  std::vector<int>& heard_up_to(system_id i, utterance_id last) {
+    if (heard_[i].size() <= last) heard_[i].resize(last + 1);
+    return heard_[i];
+  }
+
+  std::vector<std::vector<int>> heard_;  // Trials by system and utterance, of the first counted_.
+  std::size_t counted_ = 0;
+  std::vector<utterance_id> ties_;
   shared_utterances shared_;
   std::vector<utterance_id> scratch_;
 };

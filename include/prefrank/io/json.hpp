@@ -10,7 +10,7 @@ namespace prefrank::io {
 
 using json = nlohmann::ordered_json;
 
-inline json to_json(const cell& value) {
+inline json to_json(const table_cell& value) {
   return std::visit(
       []<class T>(const T& held) {
         if constexpr (std::is_same_v<T, std::monostate>) {

@@ -28,14 +28,8 @@ inline prior read_prior(const std::string& path, std::vector<std::string>& notes
 /// Notes the names that only one side has. Throws if they have none in common.
 inline void match_prior(const prior& earlier, const std::string& path, const name_table& systems,
                         std::vector<std::string>& notes) {
-  const auto missing_from = [](const name_table& names, const name_table& others) {
-    std::vector<std::string> missing;
-    for (const std::string& name : names)
-      if (!others.find(name)) missing.push_back(name);
-    return missing;
-  };
-  const auto without_prior = missing_from(systems, earlier.systems());
-  const auto unused = missing_from(earlier.systems(), systems);
+  const auto without_prior = systems.missing_from(earlier.systems());
+  const auto unused = earlier.systems().missing_from(systems);
   if (without_prior.size() == systems.size())
     throw input_error(fmt::format("{}: the prior names none of the systems. It has {}; they are {}",
                                   path, detail::listed(unused, 5),

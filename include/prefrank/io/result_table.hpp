@@ -16,15 +16,15 @@
 namespace prefrank::io {
 
 /// Nothing, text, a whole number, a real number or a truth value.
-using cell = std::variant<std::monostate, std::string, std::size_t, double, bool>;
+using table_cell = std::variant<std::monostate, std::string, std::size_t, double, bool>;
 
 struct result_table {
   std::vector<std::string> columns{};
-  std::vector<std::vector<cell>> rows{};
+  std::vector<std::vector<table_cell>> rows{};
   int decimals = 3;  ///< For people. Files keep every digit.
 
   /// The first row names the columns, and later rows repeat them.
-  void add(std::vector<std::pair<std::string, cell>> row) {
+  void add(std::vector<std::pair<std::string, table_cell>> row) {
     columns.clear();
     rows.emplace_back();
     for (auto& [name, value] : row) {
@@ -35,7 +35,7 @@ struct result_table {
 };
 
 /// A cell as people read it.
-inline std::string display(const cell& value, int decimals) {
+inline std::string display(const table_cell& value, int decimals) {
   if (const auto* text = std::get_if<std::string>(&value)) return printable(*text);
   if (const auto* whole = std::get_if<std::size_t>(&value)) return std::to_string(*whole);
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "yes" : "no";
@@ -50,7 +50,7 @@ inline std::string to_text(const result_table& table) {
   std::vector<std::vector<std::string>> lines{table.columns};
   for (const auto& row : table.rows) {
     lines.emplace_back();
-    for (const cell& value : row) lines.back().push_back(display(value, table.decimals));
+    for (const table_cell& value : row) lines.back().push_back(display(value, table.decimals));
   }
   std::vector<std::size_t> width(table.columns.size());
   for (const auto& line : lines)
@@ -69,7 +69,7 @@ inline std::string to_text(const result_table& table) {
 }
 
 /// Text is guarded against being run as a formula. A number that is not finite is left blank.
-inline std::string csv_cell(const cell& value) {
+inline std::string csv_cell(const table_cell& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
     std::string safe = guarded(*text);
     if (safe.find_first_of(",;\"\r\n\t") == std::string::npos) return safe;

@@ -1,0 +1,130 @@
+// How many votes a test will need, found by simulating it in several plausible worlds.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "prefrank/aggregate/glm.hpp"
+#include "prefrank/aggregate/posterior.hpp"
+#include "prefrank/comparator/derived_votes.hpp"
+#include "prefrank/comparator/simulated_listeners.hpp"
+#include "prefrank/experiment/saving.hpp"
+
+namespace prefrank {
+
+/// True BTL scores, one list for each simulated test.
+using worlds = std::vector<std::vector<double>>;
+
+/// Enough tests for a steady mean: a large one averages over many systems by itself.
+constexpr std::size_t world_count(std::size_t systems) {
+  return std::clamp<std::size_t>(2000 / systems, 4, 200);
+}
+
+/// Scores that are normal, with standard deviation `spread`.
+inline worlds normal_worlds(std::size_t systems, double spread, std::uint64_t seed = 1) {
+  detail::require_test_size(systems);
+  detail::require(spread > 0 && spread <= 100, "the spread of the scores must lie in (0, 100]");
+  worlds result;
+  for (std::size_t k = 0; k < world_count(systems); ++k)
+    result.push_back(normal_draws(systems, spread, random_engine{seed, stream::pilot, k}));
+  return result;
+}
+
+/// Scores drawn from what a pilot says. Noise spreads a pilot's scores too far, which would make
+/// the test look easy, so they are first shrunk by their reliability.
+inline worlds pilot_worlds(const vote_table& pilot, std::uint64_t seed = 1) {
+  const std::size_t n = pilot.systems.size();
+  detail::require_test_size(n);
+  auto [scores, covariance] = detail::fit_posterior(logit{}, tally_of(pilot), {}, 1e-6);
+  const Eigen::MatrixXd root = covariance.llt().matrixL();
+  detail::centre_covariance(covariance, std::vector<std::uint32_t>(n));
+  const double reliability = std::max(0.05, 1 - covariance.trace() / scores.squaredNorm());
+  worlds result = normal_worlds(n, 1, seed);
+  for (std::vector<double>& world : result) {
+    Eigen::Map<Eigen::VectorXd> draw(world.data(), scores.size());
+    draw = (reliability * scores + std::sqrt(reliability) * (root * draw)).eval();
+  }
+  return result;
+}
+
+/// A pilot of ratings counts as one derived vote for each rating.
+inline worlds pilot_worlds(const rating_table& pilot, std::uint64_t seed = 1) {
+  vote_table votes = derived_votes{pilot}.population();
+  const double weight = static_cast<double>(pilot.rows.size()) / votes.total();
+  for (vote& v : votes.rows) v.count *= weight;
+  return pilot_worlds(votes, seed);
+}
+
+enum class accuracy_measure : std::uint8_t {
+  srcc,
+  lcc,
+  precision  ///< The half-width of the widest 95% interval of a score.
+};
+
+struct plan_options {
+  accuracy_measure measure = accuracy_measure::srcc;
+  double target = 0.95;  ///< For the mean over the worlds.
+  std::size_t batch = 1;
+  std::uint64_t seed = 1;
+  parallel_options parallel{};
+};
+
+struct vote_plan {
+  std::optional<double> votes{};  ///< None if the selector, or the search, ended first.
+  curve_point last{};             ///< The most votes tried, and the accuracy there.
+};
+
+namespace detail {
+
+/// Higher is better, so a precision is negated.
+inline double accuracy_of(const vote_table& votes, const std::vector<double>& truth,
+                          accuracy_measure measure) {
+  if (measure == accuracy_measure::precision) {
+    Eigen::MatrixXd covariance = fit_posterior(logit{}, tally_of(votes), {}, 1e-3).covariance;
+    centre_covariance(covariance, std::vector<std::uint32_t>(truth.size()));
+    return -math::z_975 * std::sqrt(covariance.diagonal().maxCoeff());
+  }
+  const std::vector<double> scores = bradley_terry{}(votes).scores;
+  return measure == accuracy_measure::lcc ? pearson(scores, truth)
+                                          : spearman(scores, truth, score_resolution);
+}
+
+}  // namespace detail
+
+/// Raises the budget by a fifth at a time, up to 20 million votes over all worlds.
+template <selector Selector>
+vote_plan plan_votes(const worlds& truths, const Selector& select, const plan_options& options) {
+  const double sign = options.measure == accuracy_measure::precision ? -1 : 1;
+  detail::require(options.target > 0 && (sign < 0 || options.target < 1),
+                  "a wanted correlation must lie in (0, 1), and a precision above 0");
+  detail::require(!truths.empty(), "a plan needs at least one world");
+  std::vector<simulated_listeners<>> panels;
+  std::vector<listening_test<Selector>> tests;
+  for (const auto& scores : truths) {
+    const std::uint64_t seed = random_engine{options.seed, stream::repeat, tests.size()}();
+    panels.emplace_back(scores, listener_options{.seed = seed});
+    tests.emplace_back(panels.back().participants(), select, test_options{.seed = seed});
+  }
+  std::vector<curve_point> curve;
+  std::vector<double> votes(tests.size());
+  std::vector<double> accuracy(tests.size());
+  for (std::size_t budget = truths[0].size() - 1; budget * tests.size() <= 20'000'000;
+       budget += budget / 5 + 1) {
+    parallel_for(tests.size(), options.parallel, [&](std::size_t k) {
+      tests[k].set_budget(budget);
+      run(tests[k], panels[k], options.batch);
+      votes[k] = static_cast<double>(tests[k].state().votes());
+      accuracy[k] = detail::accuracy_of(tests[k].votes(), truths[k], options.measure);
+    });
+    if (!curve.empty() && mean(votes) == curve.back().votes) break;
+    curve.push_back({mean(votes), mean(accuracy)});
+    if (curve.back().accuracy >= sign * options.target)
+      return {curve.size() == 1 ? curve[0].votes : votes_to_reach(curve, sign * options.target),
+              {curve.back().votes, sign * curve.back().accuracy}};
+  }
+  return {std::nullopt, {curve.back().votes, sign * curve.back().accuracy}};
+}
+
+}  // namespace prefrank
