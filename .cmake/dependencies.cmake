@@ -4,6 +4,9 @@ find_package(Eigen3 QUIET NO_MODULE)
 find_package(Boost 1.74 QUIET CONFIG)
 find_package(Threads QUIET)
 
+set(PREFRANK_GNU_LIMITS -fconstexpr-ops-limit=4000000000 -fconstexpr-loop-limit=100000000)
+set(PREFRANK_CLANG_LIMITS -fconstexpr-steps=2000000000)
+
 function(prefrank_add_interface name)
   if(NOT TARGET prefrank::${name})
     add_library(prefrank::${name} INTERFACE IMPORTED ${PREFRANK_TARGET_SCOPE})
@@ -19,8 +22,8 @@ function(prefrank_add_optional_targets)
 
   prefrank_add_interface(certify)
   target_compile_options(prefrank::certify INTERFACE
-    "$<$<CXX_COMPILER_ID:GNU>:-fconstexpr-ops-limit=4000000000;-fconstexpr-loop-limit=100000000>"
-    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=2000000000>")
+    "$<$<CXX_COMPILER_ID:GNU>:${PREFRANK_GNU_LIMITS}>"
+    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:${PREFRANK_CLANG_LIMITS}>")
 
   find_package(fmt 8 QUIET)
   find_package(nlohmann_json 3.10 QUIET)

@@ -41,13 +41,18 @@ endforeach()
 # These run under our own compiler, and under clang where it is installed.
 find_program(PREFRANK_CLANG NAMES clang++-19 clang++)
 set(library_folders $<TARGET_PROPERTY:prefrank_tests,INCLUDE_DIRECTORIES>)
-set(flags -std=c++20 $<TARGET_PROPERTY:prefrank::certify,INTERFACE_COMPILE_OPTIONS>
-  -I${PROJECT_SOURCE_DIR}/include "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
+set(common_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include
+  "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
 file(GLOB bad_sources CONFIGURE_DEPENDS compile_fail/*.cpp)
 foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
   cmake_path(GET compiler FILENAME name)
   if(NOT compiler OR TEST headers_alone_${name})
     continue()
+  endif()
+  if(compiler STREQUAL CMAKE_CXX_COMPILER AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(flags ${common_flags} ${PREFRANK_GNU_LIMITS})
+  else()
+    set(flags ${common_flags} ${PREFRANK_CLANG_LIMITS})
   endif()
   add_test(NAME headers_alone_${name} COMMAND_EXPAND_LISTS
     COMMAND bash ${here}/headers_alone.sh ${PROJECT_SOURCE_DIR}/include ${compiler} "${flags}")

@@ -154,6 +154,14 @@ void add_rank(CLI::App& app, cli::rank_options& options) {
   command.get_option("files")->required();
   add_model(command, options.model);
   add_prior(command, options);
+  add_choice(command, "--ties", options.ties, {"half", "model"}, "half: a tie is half a win, and a grade counts by its sign. model: fit thresholds (the default for graded votes)");
+  command.add_flag("--position", options.position, "Fit the advantage of playing first");
+  add_choice(command, "--cluster", options.cluster, {"auto", "none"}, "Whether intervals allow for listeners and utterances");
+  add_choice(command, "--intervals", options.intervals, {"auto", "none"}, "none gives the scores alone, and is the fastest");
+  command.add_option("--bootstrap", options.bootstrap, "Take errors from so many bootstrap replicates")->check(up_to(100'000, 20));
+  command.add_option("--baseline", options.baseline, "Compare every system with this one")->type_name("NAME");
+  command.add_flag("--pairs", options.pairs, "Compare all pairs, allowing for their number");
+  add_report(command, options.report);
   command.callback([&options] { cli::rank(options); });
 }
 

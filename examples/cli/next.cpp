@@ -4,7 +4,7 @@
 #include <prefrank/io/stage.hpp>
 
 #include "inputs.hpp"
-#include "policies.hpp"
+#include "selectors.hpp"
 
 namespace cli {
 namespace {

@@ -30,6 +30,14 @@ struct selector_options {
 
 struct rank_options : common_options {
   std::string model = "btl";
+  std::string ties;  ///< Empty: the model if the votes have grades, and otherwise half.
+  bool position = false;
+  std::string cluster = "auto";
+  std::string intervals = "auto";
+  std::size_t bootstrap = 0;
+  std::string baseline;
+  bool pairs = false;
+  std::string report;
 };
 
 struct simulate_options : common_options {

@@ -1,7 +1,7 @@
 #include <prefrank/experiment/plan.hpp>
 
 #include "inputs.hpp"
-#include "policies.hpp"
+#include "selectors.hpp"
 #include "sources.hpp"
 
 namespace cli {

@@ -2,7 +2,8 @@
 #include <set>
 
 #include "inputs.hpp"
-#include "policies.hpp"
+#include "models.hpp"
+#include "selectors.hpp"
 #include "sources.hpp"
 
 namespace cli {
@@ -21,7 +22,7 @@ class trial_ground {
                             options.scale == "ties" ? prefrank::vote_scale::with_ties
                                                     : prefrank::vote_scale::forced_choice,
                             remarks)),
-        truth_(make_aggregator(options.model)(source_.population())) {
+        truth_(make_model({options.model}).aggregate(source_.population())) {
     const auto& systems = source_.participants().systems;
     if (truth_.components() > 1)
       remarks.push_back(fmt::format("LCC and SRCC are means over {} components that no vote joins",
@@ -47,7 +48,7 @@ class trial_ground {
     const auto run_at = [&](std::vector<std::size_t> some, const selector_options& settings) {
       for (auto& result :
            prefrank::simulate(source_, selector(name, settings),
-                              make_aggregator(options_->model, fits_prior ? prior_ : std::nullopt),
+                              make_model({options_->model, fits_prior ? prior_ : std::nullopt}).aggregate,
                               truth_, plan(name, std::move(some))))
         found.emplace_back(std::move(result), name.starts_with("merge") && settings.epsilon
                                                   ? prefrank::io::table_cell{*settings.epsilon}

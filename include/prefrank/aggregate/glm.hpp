@@ -22,7 +22,7 @@ template <link_function Link>
 glm_fit fit_glm(const Link& link, const vote_table& votes) {
   tally totals = tally_of(votes);
   auto component = components_of(totals, votes.systems);
-  split_tally split(std::move(totals));
+  auto split = split_tally::by_strong_set(std::move(totals));
   Eigen::VectorXd scores =
       maximise_gaps(split.within, split.sets, [&](const Eigen::VectorXd& x, local_shape& shape) {
         binomial_shape(link, split.within, x, shape);

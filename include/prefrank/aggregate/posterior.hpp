@@ -6,32 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "prefrank/aggregate/dense.hpp"
 #include "prefrank/aggregate/newton.hpp"
-#include "prefrank/aggregate/ranking.hpp"
 #include "prefrank/aggregate/score_prior.hpp"
 
 namespace prefrank::detail {
-
-/// Adds the Laplacian of the weighted pairs to the top left of a dense matrix.
-inline void add_laplacian(const tally& totals, const std::vector<double>& weights,
-                          Eigen::MatrixXd& matrix) {
-  for (std::size_t e = 0; e < weights.size(); ++e) {
-    const pair_total& p = totals.pairs[e];
-    matrix(p.a, p.a) += weights[e];
-    matrix(p.b, p.b) += weights[e];
-    matrix(p.a, p.b) -= weights[e];
-    matrix(p.b, p.a) -= weights[e];
-  }
-}
-
-/// The covariance of x less its mean in each group.
-inline void centre_covariance(Eigen::MatrixXd& covariance,
-                              const std::vector<std::uint32_t>& group) {
-  for (int side = 0; side < 2; ++side) {
-    for (auto column : covariance.colwise()) centre(column, group);
-    covariance.transposeInPlace();
-  }
-}
 
 struct posterior {
   Eigen::VectorXd scores;
@@ -66,7 +45,7 @@ posterior fit_posterior(const Link& link, const tally& totals, std::span<const d
           return limit(totals, curvature.compute(total).solve(shape.gradient));
         },
         precision);
-    const Eigen::MatrixXd covariance = curvature.solve(Eigen::MatrixXd::Identity(size, size));
+    const Eigen::MatrixXd covariance = inverse_of(curvature);
     if (!belief.learns() || belief.learn(mode, covariance) < precision)
       return {mode.head(n), covariance.topLeftCorner(n, n)};
   }

@@ -62,14 +62,15 @@ struct ranking {
 
 namespace detail {
 
-/// Subtracts each group's mean from the first group.size() values.
+/// Subtracts each group's mean from the first group.size() values. Weights make it a weighted mean.
 template <class Values>
-void centre(Values& values, const std::vector<std::uint32_t>& group) {
+void centre(Values& values, const std::vector<std::uint32_t>& group, const std::vector<double>& weights = {}) {
   std::vector<double> sum(group.size());
   std::vector<double> size(group.size());
   for (std::uint32_t i = 0; i < group.size(); ++i) {
-    sum[group[i]] += values[i];
-    size[group[i]] += 1;
+    const double weight = weights.empty() ? 1 : weights[i];
+    sum[group[i]] += weight * values[i];
+    size[group[i]] += weight;
   }
   for (std::uint32_t i = 0; i < group.size(); ++i) values[i] -= sum[group[i]] / size[group[i]];
 }

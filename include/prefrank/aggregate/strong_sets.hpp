@@ -38,7 +38,18 @@ struct split_tally {
   tally between;                     // The same, summed for each pair of sets, without them.
   partition linked;                  // The connected groups of `between`.
 
-  explicit split_tally(tally totals) : sets(strong_sets(totals)), within(std::move(totals)) {
+  static split_tally by_strong_set(tally totals) {
+    partition groups = strong_sets(totals);
+    return {std::move(totals), std::move(groups)};
+  }
+
+  /// Nothing crosses, for a model that has an estimate whoever won.
+  static split_tally by_component(tally totals) {
+    partition groups = connected_groups(totals);
+    return {std::move(totals), std::move(groups)};
+  }
+
+  split_tally(tally totals, partition groups) : sets(std::move(groups)), within(std::move(totals)) {
     vote_table set_votes{{name_table::numbered("", sets.count)}};
     if (sets.count > 1) {
       std::erase_if(within.pairs, [&](const pair_total& p) {
@@ -49,7 +60,7 @@ struct split_tally {
       });
     }
     between = tally_of(set_votes);
-    linked = joined_by(between, [](const pair_total&) { return true; });
+    linked = connected_groups(between);
     for (pair_total& p : crossing) {
       const double extra = 0.5 * p.votes() / between.pairs[link_of(p)].votes();
       p.wins += extra;
@@ -63,9 +74,15 @@ struct split_tally {
   }
 };
 
+/// The votes of a crossing pair. Its winner had to clear `hurdle`: the top grade's threshold.
+template <link_function Link>
+log_terms crossing_terms(const Link& link, const pair_total& p, double gap, double hurdle) {
+  return binomial_terms(link, p.wins, p.losses, gap + (p.wins > p.losses ? -hurdle : hurdle));
+}
+
 /// Adds each set's offset to scores that were fitted within the sets.
 template <link_function Link>
-void place_sets(const Link& link, const split_tally& split, Eigen::VectorXd& scores) {
+void place_sets(const Link& link, const split_tally& split, Eigen::VectorXd& scores, double hurdle = 0) {
   if (split.crossing.empty()) return;
   const auto& set = split.sets.of;
   std::vector<std::size_t> links;
@@ -77,7 +94,7 @@ void place_sets(const Link& link, const split_tally& split, Eigen::VectorXd& sco
         for (std::size_t e = 0; e < links.size(); ++e) {
           const pair_total& p = split.crossing[e];
           const double gap = scores[p.a] + x[set[p.a]] - scores[p.b] - x[set[p.b]];
-          shape.add(links[e], set[p.a], set[p.b], binomial_terms(link, p.wins, p.losses, gap));
+          shape.add(links[e], set[p.a], set[p.b], crossing_terms(link, p, gap, hurdle));
         }
       });
   for (system_id i = 0; i < set.size(); ++i) scores[i] += offset[set[i]];

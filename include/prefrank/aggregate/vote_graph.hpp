@@ -48,6 +48,10 @@ partition joined_by(const tally& totals, Joins joins) {
   return result;
 }
 
+inline partition connected_groups(const tally& totals) {
+ return joined_by(totals, [](const pair_total&) { return true; });
+}
+
 /// Tarjan's algorithm, with an explicit stack. An arc always leads to a set with a lower number.
 inline partition strongly_connected(const buckets<>& arcs) {
   const std::size_t n = arcs.size();
@@ -113,7 +117,7 @@ inline partition strong_sets(const tally& totals) {
 
 /// Each system's component. The largest is 0, and equal sizes go by their first name.
 inline std::vector<std::uint32_t> components_of(const tally& totals, const name_table& systems) {
-  auto [component, count] = detail::joined_by(totals, [](const pair_total&) { return true; });
+  auto [component, count] = detail::connected_groups(totals);
   std::vector<std::tuple<std::ptrdiff_t, std::string_view, std::uint32_t>> keys(count);
   for (system_id i = 0; i < component.size(); ++i) {
     auto& [minus_size, first_name, id] = keys[component[i]];

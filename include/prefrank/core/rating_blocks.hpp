@@ -69,7 +69,8 @@ class rating_blocks {
   rating_blocks& operator=(const rating_blocks&) = delete;
   ~rating_blocks() = default;
 
-  [[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<rating>& ratings() const { return sorted_; }
+[[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
 
  private:
   std::vector<rating> sorted_;

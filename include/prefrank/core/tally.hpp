@@ -13,7 +13,7 @@
 namespace prefrank {
 
 struct pair_total {
-  system_id a = 0;  ///< Always below b.
+  system_id a = 0;  ///< Below b, in a tally.
   system_id b = 0;
   double wins = 0;  ///< Of a over b.
   double losses = 0;
@@ -33,6 +33,13 @@ struct tally {
     const system_pair key{std::min(a, b), std::max(a, b)};
     return static_cast<std::size_t>(std::lower_bound(pairs.begin(), pairs.end(), key, before) -
                                     pairs.begin());
+  }
+
+  /// The record of a against b, in that order.
+  [[nodiscard]] pair_total between(system_id a, system_id b) const {
+    const std::size_t at = position(a, b);
+    if (at == pairs.size() || pair_index(pairs[at].a, pairs[at].b) != pair_index(a, b)) return {a, b};
+    return a < b ? pairs[at] : pair_total{a, b, pairs[at].losses, pairs[at].wins};
   }
 
   /// Each system's number of votes.

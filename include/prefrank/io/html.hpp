@@ -66,7 +66,7 @@ p, li { max-width: 60em; overflow-wrap: anywhere }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #eee }
 .text { text-align: left }
-.scroll { overflow-x: auto }
+.scroll { overflow-x: auto; margin: 1em 0 }
 .row { display: flex; flex-wrap: wrap; gap: 12px; align-items: flex-start }
 svg { max-width: 100%; height: auto; font: 11px system-ui, sans-serif }
 </style>

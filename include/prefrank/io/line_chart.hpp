@@ -39,10 +39,7 @@ inline std::string to_svg(const line_chart& chart) {
       x.include(px);
       y.include(py);
     }
-  for (const double tick : x.ticks()) {
-    canvas.line({{x.pixel(tick), top}, {x.pixel(tick), bottom}}, "#e4e4e4");
-    canvas.text(x.pixel(tick), bottom + 14, fmt::format("{:g}", tick), "middle");
-  }
+  draw_x_ticks(canvas, x, top, bottom);
   for (const double tick : y.ticks()) {
     canvas.line({{left, y.pixel(tick)}, {right, y.pixel(tick)}}, "#e4e4e4");
     canvas.text(left - 5, y.pixel(tick) + 4, fmt::format("{:g}", tick), "end");

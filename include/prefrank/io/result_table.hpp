@@ -32,6 +32,12 @@ struct result_table {
       rows.back().push_back(std::move(value));
     }
   }
+
+  /// Adds the rows of a table with the same columns.
+  void append(const result_table& more) {
+    if (columns.empty()) columns = more.columns;
+    rows.insert(rows.end(), more.rows.begin(), more.rows.end());
+  }
 };
 
 /// A cell as people read it.

@@ -137,4 +137,11 @@ class axis {
   double high_ = -math::infinity;
 };
 
+inline void draw_x_ticks(svg& canvas, const axis& x, double top, double bottom) {
+  for (const double tick : x.ticks()) {
+    canvas.line({{x.pixel(tick), top}, {x.pixel(tick), bottom}}, "#e4e4e4");
+    canvas.text(x.pixel(tick), bottom + 14, fmt::format("{:g}", tick), "middle");
+  }
+}
+
 }  // namespace prefrank::io

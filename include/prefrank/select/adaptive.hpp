@@ -89,7 +89,7 @@ class adaptive {
     for (const pair_total& p : snapshot.totals.pairs) {
       const double gap = scores[p.a] - scores[p.b];
       const double variance =
-          covariance(p.a, p.a) + covariance(p.b, p.b) - 2 * covariance(p.a, p.b);
+          detail::gap_variance(covariance, p.a, p.b);
       // An uncertain gap is shrunk, as in the probit approximation. The jitter settles ties.
       const double information = vote_information(link_, gap / std::sqrt(1 + 0.4 * variance));
       pairs_.push_back({p.votes() + snapshot.out[pairs_.size()],
@@ -118,8 +118,7 @@ class adaptive {
         0.03 + (options_.earlier_scores.empty() ? 15 / (1 + trials_ / systems) : 0);
     Eigen::MatrixXd weights = Eigen::MatrixXd::Identity(n, n) * (for_scores / systems);
     if (options_.aim == aim::scores) return weights;
-    Eigen::MatrixXd laplacian = Eigen::MatrixXd::Zero(n, n);
-    detail::add_laplacian(all_pairs, doubt, laplacian);
+    Eigen::MatrixXd laplacian = detail::dense_laplacian(all_pairs, doubt);
     laplacian /= laplacian.trace();
     weights += laplacian;
     weights.noalias() += (laplacian / laplacian.squaredNorm()) * laplacian;

@@ -1,8 +1,5 @@
-#include "policies.hpp"
+#include "selectors.hpp"
 
-#include <prefrank/aggregate/counts.hpp>
-#include <prefrank/aggregate/glm.hpp>
-#include <prefrank/aggregate/glm_with_prior.hpp>
 #include <prefrank/select/adaptive.hpp>
 #include <prefrank/select/bias_equalization.hpp>
 #include <prefrank/select/merge_guarantees.hpp>
@@ -10,17 +7,6 @@
 #include <prefrank/stopping/wald.hpp>
 
 namespace cli {
-
-any_aggregator make_aggregator(const std::string& model,
-                               const std::optional<prefrank::prior>& prior) {
-  if (prior && model == "btl") return prefrank::glm_with_prior<prefrank::logit>{*prior};
-  if (prior && model == "thurstone") return prefrank::glm_with_prior<prefrank::probit>{*prior};
-  if (prior) throw prefrank::input_error("a prior can only serve --model btl or thurstone");
-  if (model == "wins") return prefrank::winning_count{};
-  if (model == "differential") return prefrank::differential_count{};
-  if (model == "thurstone") return prefrank::thurstone{};
-  return prefrank::bradley_terry{};
-}
 
 any_selector make_selector(const std::string& name, const selector_options& options,
                            std::size_t systems, const std::vector<double>& earlier) {

@@ -1,0 +1,16 @@
+// Turns a selector's name and flags into a selector.
+#pragma once
+
+#include <prefrank/select/any_selector.hpp>
+
+#include "options.hpp"
+
+namespace cli {
+
+using prefrank::any_selector;
+
+/// `earlier` holds prior scores by system id, or nothing.
+any_selector make_selector(const std::string& name, const selector_options& options,
+                           std::size_t systems, const std::vector<double>& earlier);
+
+}  // namespace cli

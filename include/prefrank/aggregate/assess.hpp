@@ -1,0 +1,172 @@
+// Ranks votes or ratings, with intervals and diagnostics. docs/ranking.md describes the method.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/assessment.hpp"
+#include "prefrank/aggregate/linearise.hpp"
+#include "prefrank/aggregate/vote_notes.hpp"
+
+namespace prefrank {
+
+struct assess_options {
+  bool intervals = true;  ///< Without them, only the diagnostics of structure are made.
+  bool cluster = true;    ///< Allow for listeners and utterances, where the votes name them.
+  /// Replicates, to use the bootstrap in place of the formulas. An aggregator of your own gets 200.
+  std::size_t bootstrap = 0;
+  /// Past 1500 systems, only the gaps to this one are given their full covariance.
+  std::string baseline{};
+  std::uint64_t seed = 1;
+  parallel_options parallel{};
+};
+
+namespace detail {
+
+template <class Aggregator>
+inline constexpr bool is_count = false;
+template <int LossPenalty>
+inline constexpr bool is_count<count_aggregator<LossPenalty>> = true;
+template <class Aggregator>
+inline constexpr bool is_plain_glm = false;
+template <link_function Link>
+inline constexpr bool is_plain_glm<glm<Link>> = true;
+
+inline void note_method(const evidence& data, const score_errors& errors, std::vector<std::string>& notes) {
+  std::string sources;
+  if (data.listeners > 1) sources = counted(data.listeners, "listener");
+  if (data.utterances > 1) sources += (sources.empty() ? "" : " and ") + counted(data.utterances, "utterance");
+  if (data.ways.empty() || sources.empty()) {
+    notes.emplace_back("95% intervals take each answer as independent");
+  } else {
+    notes.push_back("95% intervals allow for differences among " + sources + "; that widens them about " +
+                    rounded(std::sqrt(errors.design_effect()), 2) + " times");
+  }
+  if (data.listeners == 1) notes.emplace_back("only one listener is named, so the intervals say nothing about others");
+  if (data.utterances == 1) notes.emplace_back("only one utterance is named, so the intervals say nothing about others");
+  if (const auto error = errors.sampling_error())
+    notes.push_back("with this many systems, standard errors are found by sampling, to within about " + rounded(100 * *error, 1) + "%");
+}
+
+/// With no `data`, there are no intervals.
+inline assessment finish_assessment(linearised_fit& fit, const std::optional<evidence>& data,
+                                    const std::optional<bootstrap_plan>& bootstrap,
+                                    const assess_options& options, std::vector<std::string> notes) {
+  dominance order;
+  std::optional<score_errors> errors;
+  if (data && fit.ranked.scores.size() > 1) {
+    order = dominance(fit.split);
+    const system_id base = options.baseline.empty() ? 0 : fit.ranked.systems.id(options.baseline);
+    errors.emplace(fit, *data, score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed});
+    note_method(*data, *errors, notes);
+    if (bootstrap) notes.push_back("errors come from a bootstrap of " + counted(bootstrap->replicates, "replicate"));
+  }
+  assessment result(std::move(fit), std::move(order), std::move(errors));
+  result.notes = std::move(notes);
+  return result;
+}
+
+template <aggregator Aggregator>
+linearised_fit fit_and_note_structure(const Aggregator& aggregate, const vote_table& votes, bool in_full, std::vector<std::string>& notes) {
+  linearised_fit fit = [&] {
+    if constexpr (is_plain_glm<Aggregator>) {
+      if (in_full) return linearise(aggregate, votes);
+      auto [ranked, split] = fit_glm(aggregate.link, votes);
+      return linearised_fit{std::move(ranked), std::move(split)};
+    } else if constexpr (is_count<Aggregator>) {
+      return in_full ? linearise(aggregate, votes) : linearise([&](const vote_table& v) { return aggregate(v); }, votes);
+    } else {
+      return linearise(aggregate, votes);
+    }
+  }();
+  note_components(fit.ranked, notes);
+  if (is_plain_glm<Aggregator> || !fit.split.crossing.empty()) {
+    note_unbeaten(fit.split, votes.systems, true, notes);
+  } else {
+    note_unbeaten(split_tally::by_strong_set(fit.split.within), votes.systems, false, notes);
+  }
+  if (is_count<Aggregator>) note_imbalance(fit.split.within, fit.ranked, notes);
+  return fit;
+}
+
+/// Within listeners where, on average, a listener rated at least half of an utterance's systems.
+inline pairing pairing_for(const rating_table& ratings) {
+  if (std::any_of(ratings.rows.begin(), ratings.rows.end(), [](const rating& r) { return r.listener == unknown; }))
+    return pairing::within_utterance;
+  const auto reach = [&](pairing how) {
+    const rating_blocks grouped(ratings, how);
+    double partners = 0;
+    for (const auto& block : grouped.blocks())
+      for (const rating_cell cell : block) partners += static_cast<double>(cell.size() * (block.size() - 1));
+    return std::pair{partners, connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count};
+  };
+  const auto [own, own_components] = reach(pairing::within_listener_and_utterance);
+  const auto [all, all_components] = reach(pairing::within_utterance);
+  return 2 * own >= all && own_components == all_components ? pairing::within_listener_and_utterance : pairing::within_utterance;
+}
+
+inline void note_pairing(const rating_blocks& grouped, pairing how, std::vector<std::string>& notes) {
+  notes.emplace_back(how == pairing::within_utterance ? "ratings are paired within each utterance, across listeners" : "ratings are paired within each listener and utterance");
+  std::size_t unpaired = 0;
+  for (const auto& block : grouped.blocks()) unpaired += block.size() == 1 ? block[0].size() : 0;
+  if (unpaired > 0) notes.push_back(counted(unpaired, "rating") + " had no other system to pair with, and count only toward the means");
+}
+
+}  // namespace detail
+
+template <aggregator Aggregator>
+assessment assess(const Aggregator& aggregate, const vote_table& votes, const assess_options& options = {}) {
+  using namespace detail;
+  std::vector<std::string> notes;
+  linearised_fit fit = fit_and_note_structure(aggregate, votes, options.intervals, notes);
+  if (!options.intervals) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  const auto note_votes = [&](const linearised_fit& plain) {
+    note_poor_fit(plain, notes);
+    note_cycle(plain.split.within, votes.systems, notes);
+    note_odd_listeners(plain, votes, notes);
+  };
+  if constexpr (is_plain_glm<Aggregator>) {
+    note_votes(fit);
+  } else {
+    note_votes(linearise(bradley_terry{}, votes));
+  }
+  std::optional<bootstrap_plan> bootstrap;
+  if (options.bootstrap > 0 || !fit.terms)
+    bootstrap = {aggregate, &votes, options.bootstrap > 0 ? options.bootstrap : 200, options.seed, options.parallel};
+  return finish_assessment(fit, options.cluster ? vote_evidence(fit, votes) : evidence{}, bootstrap, options, std::move(notes));
+}
+
+/// The votes that ratings imply, with nothing drawn: one for each pair in each block.
+inline vote_table implied_votes(const rating_table& ratings) {
+  return detail::implied_votes(ratings.systems, detail::rating_blocks(ratings, detail::pairing_for(ratings)));
+}
+
+/// Intervals come from the listeners and utterances, never from the number of derived pairs, so
+/// `cluster` cannot be turned off, and there is no bootstrap.
+template <aggregator Aggregator>
+assessment assess(const Aggregator& aggregate, const rating_table& ratings, const assess_options& options = {}) {
+  using namespace detail;
+  require(options.cluster && options.bootstrap == 0,
+          "intervals from ratings always come from their listeners and utterances, by formula");
+  const pairing how = pairing_for(ratings);
+  const rating_blocks grouped(ratings, how);
+  std::vector<std::string> notes;
+  note_pairing(grouped, how, notes);
+  linearised_fit fit = fit_and_note_structure(aggregate, implied_votes(ratings.systems, grouped), options.intervals, notes);
+  if (!options.intervals || !fit.terms) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  const evidence data = rating_evidence(fit, grouped, how);
+  if (data.ways.empty()) {
+    notes.emplace_back("one listener and one utterance allow no intervals");
+    return finish_assessment(fit, {}, {}, options, std::move(notes));
+  }
+  // The floor is the noise of the smallest units. Across listeners a pair is in two of them.
+  const cluster_sums finest = data.sums(data.ways.back(), false);
+  const bool twice = how == pairing::within_utterance && data.ways.back() != clustering::utterance;
+  fit.dispersion = (finest.meat.sum() / (twice ? 2 : 1) + 1) / (finest.total.sum() + 1);
+  return finish_assessment(fit, data, {}, options, std::move(notes));
+}
+
+}  // namespace prefrank

@@ -1,0 +1,58 @@
+// The Bayesian bootstrap (Rubin 1981): refit with a random exponential weight on each cluster.
+// Unlike resampling, it never drops a pair, so every refit has the same components and strong sets.
+#pragma once
+
+#include <boost/random/gamma_distribution.hpp>
+#include <functional>
+#include <vector>
+
+#include "prefrank/aggregate/cluster_sums.hpp"
+#include "prefrank/core/parallel.hpp"
+
+namespace prefrank::detail {
+
+struct bootstrap_plan {
+  std::function<ranking(const vote_table&)> aggregate;
+  const vote_table* votes;
+  std::size_t replicates;
+  std::uint64_t seed;
+  parallel_options parallel;
+
+  /// The covariance of the scores, each taken against the mean of its set.
+  [[nodiscard]] Eigen::MatrixXd covariance(clustering by, const partition& sets) const {
+    require(replicates >= 20 && replicates <= 100'000, "a bootstrap takes 20 to 100000 replicates");
+    require(sets.of.size() <= max_dense_systems, "a bootstrap takes at most 5000 systems");
+    const clusters grouped(votes->rows, by);
+    Eigen::MatrixXd draws(as_index(sets.of.size()), as_index(replicates));
+    parallel_for(replicates, parallel, [&](std::size_t k) {
+      std::vector<double> scores = aggregate(reweighted(grouped, random_engine{seed, stream::resample, by, k})).scores;
+      centre(scores, sets.of);
+      draws.col(as_index(k)) = Eigen::Map<const Eigen::VectorXd>(scores.data(), draws.rows());
+    });
+    draws.colwise() -= Eigen::VectorXd(draws.rowwise().mean());
+    // Weights on G clusters give (G - 1) / (G + 1) of the variance of a mean.
+    auto count = static_cast<double>(grouped.rows.size());
+    for (const std::uint32_t row : grouped.loose) count += votes->rows[row].count;
+    const double correction = count > 1 ? (count + 1) / (count - 1) : 1;
+    const Eigen::MatrixXd turned = draws.transpose();
+    return Eigen::MatrixXd(draws * turned) * (correction / static_cast<double>(replicates - 1));
+  }
+
+ private:
+  [[nodiscard]] vote_table reweighted(const clusters& grouped, random_engine random) const {
+    const auto weight = [&](double copies) {
+      return copies > 0 ? std::max(boost::random::gamma_distribution<double>{copies}(random), 1e-6 * copies) : 0;
+    };
+    vote_table table = *votes;
+    for (const std::uint32_t row : grouped.loose) table.rows[row].count = weight(table.rows[row].count);
+    for (std::size_t g = 0; g < grouped.rows.size(); ++g) {
+      const double shared = weight(1);
+      for (const std::uint32_t row : grouped.rows[g]) table.rows[row].count *= shared;
+    }
+    const double scale = votes->total() / std::max(table.total(), 1e-300);
+    for (vote& v : table.rows) v.count *= scale;
+    return table;
+  }
+};
+
+}  // namespace prefrank::detail

@@ -1,0 +1,93 @@
+// What intervals need to know about a fit: how its scores respond to each vote. To first order,
+//
+//   error of the scores = bread * sum over votes of residual * (e_a - e_b).
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/dense.hpp"
+#include "prefrank/aggregate/strong_sets.hpp"
+
+namespace prefrank {
+
+/// A fitted value other than a score: a threshold, or the position effect.
+struct model_parameter {
+  std::string name;
+  double value = 0;
+  double se = 0;  ///< For independent votes.
+};
+
+namespace detail {
+
+struct vote_terms {
+  double residual = 0;     // The slope of the vote's log-likelihood in the gap.
+  double information = 0;  // The residual's variance, were there no ties.
+};
+
+struct linearised_fit {
+  ranking ranked;
+  /// Scores are estimated within its sets. Where a model needs no strong sets, they are components.
+  split_tally split;
+  std::function<vote_terms(const vote&)> terms{};  // Of one vote, whatever its count.
+  std::function<double(double)> chance{};          // A's expected share of a vote, from the gap.
+  std::vector<double> within_information{};        // By pair of split.within.
+  std::vector<double> between_information{};       // By pair of split.between.
+  double dispersion = 1;                           // The share of that information that is noise.
+  Eigen::MatrixXd bread{};       // Empty for the inverse of the information, as in plain ML.
+  Eigen::MatrixXd further{};     // Covariance from other sources: a prior, or fitted thresholds.
+  std::vector<model_parameter> parameters{};
+};
+
+/// A tie varies less than a coin toss, by a quarter of a vote's squared range. Two tie-free votes
+/// are added, so that a handful of ties does not claim certainty.
+inline double tie_dispersion(const linearised_fit& fit, const vote_table& votes) {
+  double tied = 0;
+  for (const vote& v : votes.rows) {
+    if (v.result != outcome::tie || fit.split.sets.of[v.a] != fit.split.sets.of[v.b]) continue;
+    const double range = fit.terms({v.a, v.b, outcome::a}).residual - fit.terms({v.a, v.b, outcome::b}).residual;
+    tied += v.count * range * range / 4;
+  }
+  if (tied == 0) return 1;
+  double information = 0;
+  double count = 0;
+  for (std::size_t e = 0; e < fit.within_information.size(); ++e) {
+    information += fit.within_information[e];
+    count += fit.split.within.pairs[e].votes();
+  }
+  return (std::max(0.0, 1 - tied / information) * count + 2) / (count + 2);
+}
+
+template <link_function Link>
+std::vector<double> crossing_information(const Link& link, const split_tally& split,
+                                         const std::vector<double>& scores, double hurdle = 0) {
+  std::vector<double> information(split.between.pairs.size());
+  for (const pair_total& p : split.crossing)
+    information[split.link_of(p)] -= crossing_terms(link, p, scores[p.a] - scores[p.b], hurdle).curvature;
+  return information;
+}
+
+/// For win-or-lose votes under a link, at the scores of `model`.
+template <link_function Link>
+linearised_fit linearise_binomial(const Link& link, const std::vector<double>& model,
+                                  ranking ranked, split_tally split, const vote_table& votes) {
+  linearised_fit fit{std::move(ranked), std::move(split)};
+  fit.terms = [link, model](const vote& v) {
+    const double up = link.log_probability(model[v.a] - model[v.b]).slope;
+    const double down = link.log_probability(model[v.b] - model[v.a]).slope;
+    const double share = share_of_a(v.result);
+    return vote_terms{share * up - (1 - share) * down, up * down};
+  };
+  fit.chance = [link](double gap) { return link.probability(gap); };
+  fit.within_information.reserve(fit.split.within.pairs.size());
+  for (const pair_total& p : fit.split.within.pairs)
+    fit.within_information.push_back(p.votes() * vote_information(link, model[p.a] - model[p.b]));
+  fit.between_information = crossing_information(link, fit.split, model);
+  fit.dispersion = tie_dispersion(fit, votes);
+  return fit;
+}
+
+}  // namespace detail
+}  // namespace prefrank

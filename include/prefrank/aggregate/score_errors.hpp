@@ -1,0 +1,131 @@
+// The variances of scores and of their gaps. They add up from three sources: the votes within
+// strong sets, which clustering may widen; the placing of those sets; and a model's further doubt.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/bootstrap.hpp"
+#include "prefrank/aggregate/evidence.hpp"
+#include "prefrank/aggregate/gap_covariance.hpp"
+#include "prefrank/aggregate/moderation.hpp"
+
+namespace prefrank::detail {
+
+/// Past this, plain maximum likelihood keeps variances only, found by sampling.
+inline constexpr std::size_t max_exact_systems = 1500;
+
+class score_errors {
+ public:
+  struct settings {
+    const std::vector<double>& anchor_weights;
+    const std::optional<bootstrap_plan>& bootstrap;
+    system_id base;  // With many systems, only the gaps to this one get their covariance.
+    std::uint64_t seed;
+  };
+
+  score_errors() = default;
+
+  score_errors(const linearised_fit& fit, const evidence& data, const settings& given) : base_(given.base) {
+    const split_tally& split = fit.split;
+    const std::vector<double> plain_mean;
+    const gap_information within{split.within, fit.within_information, split.sets, plain_mean};
+    const gap_information between{split.between, fit.between_information, split.linked, given.anchor_weights};
+    if (given.bootstrap || fit.bread.size() + fit.further.size() > 0 || split.within.systems <= max_exact_systems) {
+      exactly(fit, data, within, between, given.bootstrap);
+    } else {
+      by_sampling(fit, data, within, between, given.seed);
+    }
+    variance_ = variances_of(widened_).cwiseMax(variances_of(floor_));
+  }
+
+  [[nodiscard]] double variance(system_id i) const { return variance_[i]; }
+
+  /// Clustering never makes an interval narrower than it is for independent votes.
+  [[nodiscard]] double gap_variance(system_id a, system_id b) const {
+    if (with_base_.size() == 0) return std::max(detail::gap_variance(widened_, a, b), detail::gap_variance(floor_, a, b));
+    const double sum = variance_[a] + variance_[b];
+    if (a != base_ && b != base_) return sum;
+    // Sampling noise could push a gap between close neighbours below its least possible variance.
+    const system_id other = a == base_ ? b : a;
+    return std::max(sum - 2 * with_base_[other], least_gap_variance_[other]);
+  }
+
+  [[nodiscard]] double freedom(system_id i) const { return freedom_[i]; }
+  [[nodiscard]] double design_effect() const { return design_effect_; }
+  /// The relative error of the least certain standard error, if they were sampled.
+  [[nodiscard]] std::optional<double> sampling_error() const { return sampling_error_; }
+
+ private:
+  /// `spread(sums, way)` gives the covariance under one clustering.
+  template <class Spread>
+  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data, Spread spread) {
+    freedom_.setConstant(independent.rows(), math::infinity);
+    if (data.ways.empty()) return independent;
+    std::vector<clustered_covariance> parts;
+    for (const clustering way : data.ways) {
+      cluster_sums sums = data.sums(way, independent.cols() > 1);
+      parts.push_back({spread(sums, way), std::move(sums.freedom)});
+    }
+    moderated_covariance joined = moderate(independent, parts);
+    freedom_ = std::move(joined.freedom);
+    design_effect_ = joined.design_effect;
+    return std::move(joined.covariance);
+  }
+
+  void exactly(const linearised_fit& fit, const evidence& data, const gap_information& within,
+               const gap_information& between, const std::optional<bootstrap_plan>& bootstrap) {
+    const partition& sets = fit.split.sets;
+    const Eigen::MatrixXd bread = fit.bread.size() > 0 || bootstrap ? fit.bread : within.covariance();
+    const auto from_meat = [&](const Eigen::MatrixXd& meat) {
+      Eigen::MatrixXd covariance = sandwich(bread, meat);
+      centre_covariance(covariance, sets.of);
+      return covariance;
+    };
+    if (bootstrap) {
+      floor_ = bootstrap->covariance(clustering::none, sets);
+    } else {
+      floor_ = fit.dispersion * (fit.bread.size() > 0 ? from_meat(dense_laplacian(within.totals, within.weights)) : bread);
+    }
+    widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering way) {
+      return bootstrap ? bootstrap->covariance(way, sets) : from_meat(sums.meat);
+    });
+    Eigen::MatrixXd rest = Eigen::MatrixXd::Zero(floor_.rows(), floor_.cols());
+    if (!between.weights.empty()) rest = design_effect_ * between.covariance()(sets.of, sets.of);
+    // A bootstrap refits the thresholds too, but knows nothing of a prior's doubt.
+    if (fit.further.size() > 0 && (!bootstrap || fit.parameters.empty())) rest += fit.further;
+    floor_ += rest;
+    widened_ += rest;
+  }
+
+  /// Clustering is judged system by system here, as if each opponent's score were known.
+  void by_sampling(const linearised_fit& fit, const evidence& data, const gap_information& within,
+                   const gap_information& between, std::uint64_t seed) {
+    const auto& set = fit.split.sets.of;
+    const sampled_variances inner = sample_variances(within, base_, seed);
+    const sampled_variances outer = sample_variances(between, set[base_], seed);
+    floor_ = fit.dispersion * inner.own;
+    widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
+      return inner.own.array() * sums.meat.array() / sums.total.array().max(1e-300);
+    });
+    floor_ += design_effect_ * outer.own(set);
+    widened_ += design_effect_ * outer.own(set);
+    with_base_ = fit.dispersion * inner.with_base + design_effect_ * outer.with_base(set);
+    least_gap_variance_ = fit.dispersion * inner.local;
+    sampling_error_ = std::max(inner.relative_error, outer.relative_error);
+  }
+
+  Eigen::MatrixXd widened_;
+  Eigen::MatrixXd floor_;
+  Eigen::VectorXd variance_;
+  Eigen::VectorXd freedom_;
+  Eigen::VectorXd with_base_;
+  Eigen::VectorXd least_gap_variance_;
+  system_id base_ = 0;
+  double design_effect_ = 1;
+  std::optional<double> sampling_error_;
+};
+
+}  // namespace prefrank::detail
