@@ -15,12 +15,13 @@ void adaptive_batch(benchmark::State& state) {
   prefrank::listening_test pilot{
       panel.participants(), prefrank::pair_balanced{}, {.budget = 30 * n}};
   run(pilot, panel);
+  const prefrank::test_log log = pilot.log();
   prefrank::adaptive_options options;
   if (state.range(1) != 0)
     options.earlier_scores = prefrank::bradley_terry{}(random_votes(panel, 100 * n)).scores;
   for ([[maybe_unused]] auto step : state) {
     prefrank::listening_test test{panel.participants(), prefrank::adaptive{options}};
-    test.resume(pilot.log());
+    test.resume(log);
     for (std::size_t k = 1; k < n; ++k) benchmark::DoNotOptimize(test.ask());
   }
 }

@@ -110,6 +110,13 @@ TEST_CASE("for the order, clear gaps need no precision", "[adaptive]") {
   CHECK(bradley_terry{}(test.votes()).order() == std::vector<system_id>{2, 1, 0});
 }
 
+TEST_CASE("equal systems are seldom declared different, however often adaptive looks",
+          "[adaptive]") {
+  const auto result = simulate(simulated_listeners{{0, 0}}, adaptive{{.precision = 0.1}},
+                               bradley_terry{}, {.budgets = {1400}, .repeats = 1000})[0];
+  CHECK(result.share(test_status::done) <= 0.05);  // The precision itself takes 1537 votes.
+}
+
 TEST_CASE("adaptive spreads each system over the utterances", "[adaptive]") {
   auto panel = panel_of(8, 1, {.utterances = 20});
   listening_test test{panel.participants(), adaptive{}, {.budget = 800}};
@@ -207,7 +214,8 @@ TEST_CASE("a plan from a noisy pilot is not over-hopeful", "[adaptive]") {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     const vote_table pilot = random_votes(panel.with_seed(seed), 800, seed);
     raw.push_back(standard_deviation(bradley_terry{}(pilot).scores));
-    for (const auto& world : pilot_worlds(pilot)) planned.push_back(standard_deviation(world));
+    for (const auto& world : worlds_from(pilot).truths)
+      planned.push_back(standard_deviation(world));
   }
   CHECK(mean(raw) > 1.3 * true_spread);
   CHECK_THAT(mean(planned), near_ratio(true_spread, 0.1));

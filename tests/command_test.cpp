@@ -29,6 +29,12 @@ TEST_CASE("bad input exits with 2, a cause, and no results", "[command]") {
       {{"simulate", "-", "--budget", "-5"}, "--budget"},
       {{"simulate", "-", "--budget", "9", "--selector", "best"}, "best"},
       {{"simulate", "-", "--budget", "9", "--epsilon", "2"}, "epsilon must lie"},
+      {{"simulate", "-", "--budget", "9", "--selector", "balanced", "--rule", "wald"},
+       "are for merge"},
+      {{"rank", "-", "--exclude", "room=1"}, "there is no column 'room'"},
+      {{"rank", "-", "--baseline", "D"}, "the baseline 'D' is not one of the systems"},
+      {{"rank", "-", "--model", "wins", "--position"}, "need --model btl"},
+      {{"rank", "-", "--position"}, "cannot separate"},
       {words{}, "subcommand"},
   }));
   const auto result = folder.prefrank(arguments, chain);

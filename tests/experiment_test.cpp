@@ -99,15 +99,22 @@ TEST_CASE("a log is applied as it stands, and a damaged one is refused", "[exper
   listening_test test{{"x", "y", "z"}, pair_balanced{}};
   const std::vector<event> log{
       {.about = {0, 2, 0}}, {.about = {1, 2, 0}}, {event_kind::vote, outcome::a, {1, 2, 0}}};
-  test.resume(log);
-  CHECK(test.state().pair(2, 0).wins == 1);
-  CHECK(test.state().pair(0, 2).out == 1);
+  const auto resume = [&](const id_names& names, std::vector<event> more) {
+    more.insert(more.begin(), log.begin(), log.end());
+    test.resume({names, more});
+  };
   const event bad = GENERATE(event{.about = {5, 0, 1}}, event{.about = {2, 0, 3}},
                              event{event_kind::vote, outcome::a, {1, 2, 0}},
                              event{event_kind::vote, outcome::a, {0, 1, 0}},
                              event{event_kind::expire, outcome::a, {9, 2, 0}});
-  CHECK_THROWS_AS(test.resume({&bad, 1}), std::invalid_argument);
-  CHECK(test.log().size() == 3);
+  CHECK_THROWS_AS(resume({{"x", "y", "z"}}, {bad}), std::invalid_argument);
+  CHECK_THROWS_AS(resume({{"y", "x", "z"}}, {}), std::invalid_argument);
+  CHECK(test.log().events.empty());
+  resume({{"x", "y", "z"}, {}, {"alice"}}, {});
+  CHECK(test.state().pair(2, 0).wins == 1);
+  CHECK(test.state().pair(0, 2).out == 1);
+  CHECK(test.listener("carol") == 1);
+  CHECK_THROWS_AS(test.tell(0, {outcome::a, 77}), std::invalid_argument);
 }
 
 TEST_CASE("a replay that runs dry uses every vote once and says so", "[experiment]") {

@@ -50,10 +50,11 @@ TEST_CASE("next says wait, then done, and a spent budget is named", "[next]") {
   CHECK(batch["status"] == "wait");
   test.post(batch, false);
   CHECK(test.next(5, {"--budget", "20"})["trials"].empty());
-  CHECK(test.next(5, {"--budget", "20", "--expire"})["trials"][0]["trial"] == 21);
+  CHECK(test.next(5, {"--budget", "20", "--expire-to", "20"})["trials"][0]["trial"] == 21);
   test.post(batch, true);
   const auto last = test.next(5, {"--budget", "20"});
   CHECK(last["status"] == "done");
+  CHECK(last["test_status"] == "budget spent");
   CHECK(last["notes"].dump() == containing{"the budget is spent"});
 }
 
@@ -130,4 +131,27 @@ TEST_CASE("a plan asks for more votes when systems are closer", "[next]") {
   };
   CHECK_THAT(votes("0.15") / votes("0.3"), near_ratio(4, 0.25));
   CHECK(folder.prefrank({"plan"}).status == 2);
+}
+
+TEST_CASE("blind results join their batch, and excluded rows keep their ids", "[next]") {
+  crowd test;
+  test.rows = "trial,system_a,system_b,winner\n1,s1,s2,\n2,s2,s1,\n3,s1,s3,\n";
+  const auto batch = test.write("batch.csv", test.rows);
+  const auto results =
+      test.write("results.csv", "trial,winner,listener\n2,a,l1\n1,b,l2\n3,a,spam\n");
+  const auto ranked =
+      test.prefrank({"rank", batch, results, "--format", "json", "--exclude", "listener=spam"})
+          .json();
+  CHECK_THAT(field(ranked, "s2") - field(ranked, "s1"), near(std::log(2.5 / 0.5)));
+  CHECK(test.prefrank({"rank", results}).err ==
+        containing{"line 2: there are no columns system_a"});
+  CHECK(test.prefrank({"rank", batch, batch}).err == containing{"given twice"});
+
+  const auto more =
+      test.prefrank({"next", batch, results, "--systems", test.systems, "--count", "30", "--format",
+                     "json", "--exclude", "listener=spam", "--exclude", "system=s3"})
+          .json();
+  CHECK(more["trials"][0]["trial"] == 4);
+  CHECK(more["notes"].dump() == containing{"open: 30 trials out"});
+  for (const auto& trial : more["trials"]) CHECK_FALSE(pair_of(trial).contains("s3"));
 }

@@ -154,12 +154,19 @@ void add_rank(CLI::App& app, cli::rank_options& options) {
   command.get_option("files")->required();
   add_model(command, options.model);
   add_prior(command, options);
-  add_choice(command, "--ties", options.ties, {"half", "model"}, "half: a tie is half a win, and a grade counts by its sign. model: fit thresholds (the default for graded votes)");
+  add_choice(command, "--ties", options.ties, {"half", "model"},
+             "half: a tie is half a win, and a grade counts by its sign. model: fit thresholds "
+             "(the default for graded votes)");
   command.add_flag("--position", options.position, "Fit the advantage of playing first");
-  add_choice(command, "--cluster", options.cluster, {"auto", "none"}, "Whether intervals allow for listeners and utterances");
-  add_choice(command, "--intervals", options.intervals, {"auto", "none"}, "none gives the scores alone, and is the fastest");
-  command.add_option("--bootstrap", options.bootstrap, "Take errors from so many bootstrap replicates")->check(up_to(100'000, 20));
-  command.add_option("--baseline", options.baseline, "Compare every system with this one")->type_name("NAME");
+  add_choice(command, "--cluster", options.cluster, {"auto", "none"},
+             "Whether intervals allow for listeners and utterances");
+  add_choice(command, "--intervals", options.intervals, {"auto", "none"},
+             "none gives the scores alone, and is the fastest");
+  command
+      .add_option("--bootstrap", options.bootstrap, "Take errors from so many bootstrap replicates")
+      ->check(up_to(100'000, 20));
+  command.add_option("--baseline", options.baseline, "Compare every system with this one")
+      ->type_name("NAME");
   command.add_flag("--pairs", options.pairs, "Compare all pairs, allowing for their number");
   add_report(command, options.report);
   command.callback([&options] { cli::rank(options); });
@@ -205,7 +212,9 @@ void add_next(CLI::App& app, cli::next_options& options) {
   add_prior(command, options);
   add_optional(command, "--budget", options.budget, "The most votes for the whole test")
       ->check(up_to(most_votes));
-  command.add_flag("--expire", options.expire, "Give up the trials that are still out");
+  add_optional(command, "--expire-to", options.expire_to,
+               "Give up the trials still out, up to this id")
+      ->type_name("ID");
   command
       .add_option("--stage", options.stage,
                   "Copy the clips here, under names that reveal no system")

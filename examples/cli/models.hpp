@@ -17,7 +17,9 @@ struct model_choice {
 
 struct model {
   std::function<prefrank::ranking(const prefrank::vote_table&)> aggregate;
-  std::function<prefrank::assessment(const prefrank::io::data_group&, const prefrank::assess_options&)> assess;
+  std::function<prefrank::assessment(const prefrank::io::data_group&,
+                                     const prefrank::assess_options&)>
+      assess;
 };
 
 model make_model(const model_choice& choice);

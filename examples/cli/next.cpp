@@ -31,7 +31,7 @@ std::pair<std::string, std::string> verdict(test_type& test, bool full) {
   switch (test.status()) {
     case test_status::waiting:
       return {"wait", "no more can be chosen until some of the " + out + " out are answered; " +
-                          "--expire gives up those of earlier batches"};
+                          "--expire-to ID gives up old ones"};
     case test_status::budget_spent:
       return {"done", "the budget is spent; the selector had not met its aim"};
     case test_status::ran_out:
@@ -54,7 +54,7 @@ class batch_table {
   batch_table(const next_options& options, const io::audio_index& audio, std::size_t first_id,
               notes& remarks)
       : options_(&options), audio_(&audio), id_(first_id) {
-    if (!options.stage.empty()) stage_.emplace(audio, options.stage, remarks);
+    if (!options.stage.empty()) stage_.emplace(audio, options.audio, options.stage, remarks);
     if (!options.read.by.empty()) table_.columns.push_back(options.read.by);
     table_.columns.insert(table_.columns.end(), {"trial", "system_a", "system_b", "winner"});
     if (!audio.files.empty())
@@ -95,12 +95,12 @@ class batch_table {
 void next(const next_options& options) {
   if (options.systems.empty() && options.audio.empty())
     throw prefrank::input_error("next needs --systems FILE or --audio AUDIO");
-  if (options.selector.precision && options.selector_name != "adaptive")
-    throw prefrank::input_error("only the adaptive selector can stop at a --precision");
+  check_selector_flags({options.selector_name}, options.selector);
   results output;
   const io::audio_index audio =
-      options.audio.empty() ? io::audio_index{{io::read_systems(options.systems, output.notes)}, {}}
-                            : io::read_audio_index(options.audio, output.notes);
+      options.audio.empty()
+          ? io::audio_index{{io::read_systems(options.systems, options.read, output.notes)}, {}}
+          : io::read_audio_index(options.audio, options.read, output.notes);
   const prefrank::roster& members = audio.members;
   io::dataset data = load_rows(options, output.notes);
   if (data.kind != io::data_kind::votes)
@@ -113,10 +113,11 @@ void next(const next_options& options) {
 
   batch_table batch(options, audio, io::fresh_trial_id(data), output.notes);
   std::set<std::string> statuses;
+  std::set<std::string> reasons;
   for (const io::data_group& group : data.groups) {
     check_systems(group, members, output.notes);
     test_type test{members, selector, {options.budget.value_or(prefrank::no_budget), options.seed}};
-    test.resume(io::log_of(group, members, options.expire, options.seed));
+    test.resume(io::log_of(group, members, options.expire_to, options.seed));
     std::size_t count = 0;
     for (; count < options.count; ++count) {
       const auto asked = test.ask();
@@ -125,6 +126,7 @@ void next(const next_options& options) {
     }
     const auto [status, reason] = verdict(test, count == options.count);
     statuses.insert(status);
+    reasons.insert(std::string(count == options.count ? "running" : to_string(test.status())));
     output.notes.push_back(
         about(options, group.name,
               fmt::format("{}: {} ({}, {} so far)", status, reason, counted(count, "new trial"),
@@ -132,6 +134,8 @@ void next(const next_options& options) {
   }
   output.tables.emplace_back("trials", batch.finish());
   output.fields.emplace_back("status", statuses.contains("open") ? "open" : *statuses.rbegin());
+  output.fields.emplace_back("test_status",
+                             prefrank::detail::listed({reasons.begin(), reasons.end()}));
   print(output, options.format);
 }
 

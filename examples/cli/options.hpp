@@ -25,7 +25,7 @@ struct selector_options {
   std::optional<double> epsilon;
   double delta = prefrank::tolerance{}.delta;
   std::string aim = "order";
-  std::optional<double> precision;
+  std::optional<double> precision{};
 };
 
 struct rank_options : common_options {
@@ -58,7 +58,7 @@ struct next_options : common_options {
   std::string selector_name = "adaptive";
   selector_options selector;
   std::optional<std::size_t> budget;
-  bool expire = false;
+  std::optional<double> expire_to;
   std::string stage;
 };
 

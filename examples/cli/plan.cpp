@@ -22,6 +22,8 @@ void plan_for(const plan_options& options, const std::string& group, const prefr
     settings.aim = "scores";
     settings.precision.reset();
   }
+  check_selector_flags(options.selectors,
+                       {settings.rule, settings.guarantee, settings.epsilon, settings.delta});
   const std::size_t systems = truths.front().size();
   for (const std::string& name : options.selectors) {
     if (name == "merge-sorted")
@@ -59,13 +61,19 @@ void plan(const plan_options& options) {
         options.spread));
   } else {
     const auto data = load_data(options, output.notes);
-    for (const auto& group : data.groups)
-      plan_for(options, group.name,
-               group.ratings.rows.empty()
-                   ? prefrank::pilot_worlds(group.votes, options.seed)
-                   : prefrank::pilot_worlds(comparable_ratings(group.ratings, output.notes),
-                                            options.seed),
-               output);
+    for (const auto& group : data.groups) {
+      const auto [truths, reliability] =
+          group.ratings.rows.empty()
+              ? worlds_from(group.votes, options.seed)
+              : worlds_from(comparable_ratings(group.ratings, output.notes), options.seed);
+      plan_for(options, group.name, truths, output);
+      if (reliability < 0.8)
+        output.notes.push_back(about(
+            options, group.name,
+            fmt::format("the pilot is small: {:.0f}% of the spread of its scores is noise, so a "
+                        "target for SRCC or LCC may need several times more or fewer votes",
+                        100 * (1 - reliability))));
+    }
     if (data.kind == prefrank::io::data_kind::ratings)
       output.notes.emplace_back(
           "votes derived from ratings are more decisive than real ones: expect to need more");

@@ -16,39 +16,50 @@ model choose_model(const rank_options& options, const io::dataset& data,
     throw prefrank::input_error("--ties model and --position need votes, and these are ratings");
   bool graded = false;
   for (const io::data_group& group : data.groups)
-    for (const prefrank::vote& v : group.votes.rows) graded = graded || std::abs(grade_of(v.result)) > 1;
+    for (const prefrank::vote& v : group.votes.rows)
+      graded = graded || std::abs(grade_of(v.result)) > 1;
   const bool can_fit = !prior && (options.model == "btl" || options.model == "thurstone");
   const bool grades = options.ties == "model" || (options.ties.empty() && graded && can_fit);
   if (graded)
-    remarks.emplace_back(grades ? "grades are fitted by a cumulative-link model" : "grades count by their sign alone");
+    remarks.emplace_back(grades ? "grades are fitted by a cumulative-link model"
+                                : "grades count by their sign alone");
   return make_model({options.model, prior, grades, options.position});
 }
 
 void add_difference(row& cells, const difference& d, const std::string& prefix, bool intervals) {
   cells.emplace_back("difference", d.gap.estimate);
   if (intervals)
-    cells.insert(cells.end(), {{prefix + "se", d.gap.se}, {prefix + "lower", d.gap.lower}, {prefix + "upper", d.gap.upper}});
+    cells.insert(cells.end(), {{prefix + "se", d.gap.se},
+                               {prefix + "lower", d.gap.lower},
+                               {prefix + "upper", d.gap.upper}});
   cells.emplace_back("win_chance", d.win_chance);
   if (intervals)
-    cells.insert(cells.end(), {{"p_holm", d.adjusted_p},
-                               {"differs", std::isnan(d.adjusted_p) ? io::table_cell{} : d.adjusted_p < 0.05}});
+    cells.insert(cells.end(),
+                 {{"p_holm", d.adjusted_p},
+                  {"differs", std::isnan(d.adjusted_p) ? io::table_cell{} : d.adjusted_p < 0.05}});
 }
 
-io::result_table systems_table(const rank_options& options, const io::data_group& group, const assessment& result) {
+io::result_table systems_table(const rank_options& options, const io::data_group& group,
+                               const assessment& result) {
   const prefrank::ranking& ranked = result.ranked;
   const bool intervals = options.intervals != "none";
   const auto ranks = ranked.ranks();
   const auto bounds = result.rank_intervals();
   const auto means = group.ratings.means();
-  const auto gaps = options.baseline.empty() ? std::vector<difference>{} : result.against(ranked.systems.id(options.baseline));
+  const auto gaps = options.baseline.empty() ? std::vector<difference>{}
+                                             : result.against(ranked.systems.id(options.baseline));
   io::result_table table;
   for (const auto id : ranked.order()) {
     row cells = start_row(options, group.name);
-    cells.insert(cells.end(), {{"rank", ranks[id]}, {"name", ranked.systems[id]}, {"score", ranked.scores[id]}});
+    cells.insert(cells.end(),
+                 {{"rank", ranks[id]}, {"name", ranked.systems[id]}, {"score", ranked.scores[id]}});
     if (intervals) {
       const prefrank::interval score = result.score(id);
-      cells.insert(cells.end(), {{"se", score.se}, {"lower", score.lower}, {"upper", score.upper},
-                                 {"rank_lower", bounds[id].lower}, {"rank_upper", bounds[id].upper}});
+      cells.insert(cells.end(), {{"se", score.se},
+                                 {"lower", score.lower},
+                                 {"upper", score.upper},
+                                 {"rank_lower", bounds[id].lower},
+                                 {"rank_upper", bounds[id].upper}});
     }
     cells.emplace_back("component", std::size_t{ranked.component[id]} + 1);
     if (!means.empty()) cells.emplace_back("mean", means[id]);
@@ -59,32 +70,37 @@ io::result_table systems_table(const rank_options& options, const io::data_group
 }
 
 /// The table is empty unless --pairs is given. Small tests get the count in a note anyway.
-io::result_table pairs_table(const rank_options& options, const std::string& group, assessment& result) {
+io::result_table pairs_table(const rank_options& options, const std::string& group,
+                             assessment& result) {
   io::result_table table;
   const bool intervals = options.intervals != "none";
   if (!options.pairs && (!intervals || result.ranked.scores.size() > 100)) return table;
   const auto pairs = result.all_pairs();
   if (intervals)
-    result.notes.push_back(fmt::format("pairs that differ, allowing for multiple comparisons (Holm, 5%): {} of {}{}",
-        std::ranges::count_if(pairs, [](const difference& d) { return d.adjusted_p < 0.05; }), pairs.size(),
-        options.pairs ? "" : "; --pairs lists them"));
+    result.notes.push_back(fmt::format(
+        "pairs that differ, allowing for multiple comparisons (Holm, 5%): {} of {}{}",
+        std::ranges::count_if(pairs, [](const difference& d) { return d.adjusted_p < 0.05; }),
+        pairs.size(), options.pairs ? "" : "; --pairs lists them"));
   if (!options.pairs) return table;
   for (const difference& d : pairs) {
     row cells = start_row(options, group);
-    cells.insert(cells.end(), {{"system_a", result.ranked.systems[d.a]}, {"system_b", result.ranked.systems[d.b]}});
+    cells.insert(cells.end(), {{"system_a", result.ranked.systems[d.a]},
+                               {"system_b", result.ranked.systems[d.b]}});
     add_difference(cells, d, "", intervals);
     table.add(std::move(cells));
   }
   return table;
 }
 
-io::result_table parameters_table(const rank_options& options, const std::string& group, assessment& result) {
+io::result_table parameters_table(const rank_options& options, const std::string& group,
+                                  assessment& result) {
   io::result_table table;
   for (const auto& [name, value, se] : result.parameters) {
     row cells = start_row(options, group);
     cells.insert(cells.end(), {{"parameter", name}, {"value", value}, {"se", se}});
     table.add(std::move(cells));
-    if (options.format == "csv") result.notes.push_back(fmt::format("{}: {:.4f} (se {:.4f})", name, value, se));
+    if (options.format == "csv")
+      result.notes.push_back(fmt::format("{}: {:.4f} (se {:.4f})", name, value, se));
   }
   return table;
 }
@@ -92,8 +108,10 @@ io::result_table parameters_table(const rank_options& options, const std::string
 void check_names(const rank_options& options, const io::data_group& group) {
   const prefrank::name_table& systems = systems_of(group);
   if (!options.baseline.empty() && !systems.find(options.baseline))
-    throw prefrank::input_error(about(options, group.name,
-        "the baseline " + io::in_quotes(options.baseline) + " is not one of the systems: " + prefrank::detail::listed({systems.begin(), systems.end()})));
+    throw prefrank::input_error(
+        about(options, group.name,
+              "the baseline " + io::in_quotes(options.baseline) + " is not one of the systems: " +
+                  prefrank::detail::listed({systems.begin(), systems.end()})));
 }
 
 }  // namespace
@@ -102,26 +120,35 @@ void rank(const rank_options& options) {
   check_report_path(options.report);
   results output{{{"systems", {}}, {"parameters", {}}, {"pairs", {}}}};
   const auto data = load_data(options, output.notes);
-  const model fit = choose_model(options, data, load_prior(options, data, output.notes), output.notes);
-  const std::string about_files = io::element("h2", "About the input") + io::html_list(output.notes);
+  const model fit =
+      choose_model(options, data, load_prior(options, data, output.notes), output.notes);
+  const std::string about_files =
+      io::element("h2", "About the input") + io::html_list(output.notes);
   const bool any_about_files = !output.notes.empty();
   std::string page;
   for (const auto& group : data.groups) {
     check_names(options, group);
-    assessment result = fit.assess(group, {options.intervals != "none", options.cluster != "none", options.bootstrap, options.baseline,
-                                           options.seed, with_progress(options.threads, "bootstrap")});
-    const std::array tables{systems_table(options, group, result), parameters_table(options, group.name, result),
+    assessment result = fit.assess(
+        group, {options.intervals != "none", options.cluster != "none", options.bootstrap,
+                options.baseline, options.seed, with_progress(options.threads, "bootstrap")});
+    const std::array tables{systems_table(options, group, result),
+                            parameters_table(options, group.name, result),
                             pairs_table(options, group.name, result)};
-    for (const std::string& note : result.notes) output.notes.push_back(about(options, group.name, note));
+    for (const std::string& note : result.notes)
+      output.notes.push_back(about(options, group.name, note));
     for (std::size_t k = 0; k < tables.size(); ++k) output.tables[k].second.append(tables.at(k));
     if (options.report.empty()) continue;
-    page += io::element("h2", about(options, group.name, "Scores (" + options.model + ")")) + io::html_list(result.notes) +
-            io::ranking_plots(result, tally_of(group.ratings.rows.empty() ? group.votes : implied_votes(group.ratings)));
+    page += io::element("h2", about(options, group.name, "Scores (" + options.model + ")")) +
+            io::html_list(result.notes) +
+            io::ranking_plots(
+                result,
+                tally_of(group.ratings.rows.empty() ? group.votes : implied_votes(group.ratings)));
     for (const io::result_table& table : tables)
       if (!table.rows.empty()) page += io::html_table(table);
   }
   if (!options.report.empty())
-    write_report(options.report, io::html_page("Ranking", page + (any_about_files ? about_files : "")));
+    write_report(options.report,
+                 io::html_page("Ranking", page + (any_about_files ? about_files : "")));
   std::erase_if(output.tables, [&](const auto& table) {
     return table.second.rows.empty() || (table.first == "parameters" && options.format == "csv");
   });

@@ -8,6 +8,21 @@
 
 namespace cli {
 
+void check_selector_flags(const std::vector<std::string>& names, const selector_options& options) {
+  const auto any = [&](std::string_view prefix) {
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return name.starts_with(prefix); });
+  };
+  const selector_options usual;
+  if ((options.precision || options.aim != usual.aim) && !any("adaptive"))
+    throw prefrank::input_error("--aim and --precision are for the adaptive selector");
+  if ((options.rule != usual.rule || options.guarantee != usual.guarantee) && !any("merge"))
+    throw prefrank::input_error("--rule and --guarantee are for merge-random and merge-sorted");
+  if ((options.epsilon || options.delta != usual.delta) && !any("merge") && !any("bias"))
+    throw prefrank::input_error(
+        "--epsilon and --delta are for the merge selectors and bias-equalization");
+}
+
 any_selector make_selector(const std::string& name, const selector_options& options,
                            std::size_t systems, const std::vector<double>& earlier) {
   if (name == "balanced") return any_selector::of(prefrank::pair_balanced{});

@@ -9,6 +9,9 @@ namespace cli {
 
 using prefrank::any_selector;
 
+/// Throws for a flag that none of the named selectors would use.
+void check_selector_flags(const std::vector<std::string>& names, const selector_options& options);
+
 /// `earlier` holds prior scores by system id, or nothing.
 any_selector make_selector(const std::string& name, const selector_options& options,
                            std::size_t systems, const std::vector<double>& earlier);

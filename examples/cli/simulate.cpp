@@ -46,10 +46,10 @@ class trial_ground {
     std::vector<std::pair<prefrank::simulation_result, prefrank::io::table_cell>> found;
     const bool fits_prior = options_->prior_fit == "all" || options_->prior_fit == name;
     const auto run_at = [&](std::vector<std::size_t> some, const selector_options& settings) {
-      for (auto& result :
-           prefrank::simulate(source_, selector(name, settings),
-                              make_model({options_->model, fits_prior ? prior_ : std::nullopt}).aggregate,
-                              truth_, plan(name, std::move(some))))
+      for (auto& result : prefrank::simulate(
+               source_, selector(name, settings),
+               make_model({options_->model, fits_prior ? prior_ : std::nullopt}).aggregate, truth_,
+               plan(name, std::move(some))))
         found.emplace_back(std::move(result), name.starts_with("merge") && settings.epsilon
                                                   ? prefrank::io::table_cell{*settings.epsilon}
                                                   : prefrank::io::table_cell{});
@@ -106,6 +106,7 @@ std::string endings(const prefrank::simulation_result& result) {
 }  // namespace
 
 void simulate(const simulate_options& options) {
+  check_selector_flags(options.selectors, options.selector);
   results output{{{"results", {.decimals = 4}}}};
   const auto data = load_data(options, output.notes);
   const auto prior = load_prior(options, data, output.notes);

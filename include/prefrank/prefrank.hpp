@@ -27,6 +27,7 @@
 #include "prefrank/aggregate/ranking.hpp"
 #include "prefrank/aggregate/score_errors.hpp"
 #include "prefrank/aggregate/score_prior.hpp"
+#include "prefrank/aggregate/selection_bias.hpp"
 #include "prefrank/aggregate/strong_sets.hpp"
 #include "prefrank/aggregate/structure_notes.hpp"
 #include "prefrank/aggregate/vote_graph.hpp"

@@ -35,20 +35,31 @@ inline constexpr bool is_plain_glm = false;
 template <link_function Link>
 inline constexpr bool is_plain_glm<glm<Link>> = true;
 
-inline void note_method(const evidence& data, const score_errors& errors, std::vector<std::string>& notes) {
+inline void note_method(const evidence& data, const score_errors& errors,
+                        std::vector<std::string>& notes) {
   std::string sources;
   if (data.listeners > 1) sources = counted(data.listeners, "listener");
-  if (data.utterances > 1) sources += (sources.empty() ? "" : " and ") + counted(data.utterances, "utterance");
+  if (data.utterances > 1)
+    sources += (sources.empty() ? "" : " and ") + counted(data.utterances, "utterance");
   if (data.ways.empty() || sources.empty()) {
     notes.emplace_back("95% intervals take each answer as independent");
   } else {
-    notes.push_back("95% intervals allow for differences among " + sources + "; that widens them about " +
-                    rounded(std::sqrt(errors.design_effect()), 2) + " times");
+    notes.push_back("95% intervals allow for differences among " + sources +
+                    "; that widens them about " + rounded(std::sqrt(errors.design_effect()), 2) +
+                    " times");
   }
-  if (data.listeners == 1) notes.emplace_back("only one listener is named, so the intervals say nothing about others");
-  if (data.utterances == 1) notes.emplace_back("only one utterance is named, so the intervals say nothing about others");
+  if (data.listeners == 1)
+    notes.emplace_back("only one listener is named, so the intervals say nothing about others");
+  if (data.utterances == 1)
+    notes.emplace_back("only one utterance is named, so the intervals say nothing about others");
+  if (errors.biased())
+    notes.emplace_back(
+        "clear pairs have fewer votes than close ones, as under adaptive selection. That stretches "
+        "the scores, so the intervals reach further toward the middle");
   if (const auto error = errors.sampling_error())
-    notes.push_back("with this many systems, standard errors are found by sampling, to within about " + rounded(100 * *error, 1) + "%");
+    notes.push_back(
+        "with this many systems, standard errors are found by sampling, to within about " +
+        rounded(100 * *error, 1) + "%");
 }
 
 /// With no `data`, there are no intervals.
@@ -60,9 +71,12 @@ inline assessment finish_assessment(linearised_fit& fit, const std::optional<evi
   if (data && fit.ranked.scores.size() > 1) {
     order = dominance(fit.split);
     const system_id base = options.baseline.empty() ? 0 : fit.ranked.systems.id(options.baseline);
-    errors.emplace(fit, *data, score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed});
+    errors.emplace(fit, *data,
+                   score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed});
     note_method(*data, *errors, notes);
-    if (bootstrap) notes.push_back("errors come from a bootstrap of " + counted(bootstrap->replicates, "replicate"));
+    if (bootstrap)
+      notes.push_back("errors come from a bootstrap of " +
+                      counted(bootstrap->replicates, "replicate"));
   }
   assessment result(std::move(fit), std::move(order), std::move(errors));
   result.notes = std::move(notes);
@@ -70,14 +84,16 @@ inline assessment finish_assessment(linearised_fit& fit, const std::optional<evi
 }
 
 template <aggregator Aggregator>
-linearised_fit fit_and_note_structure(const Aggregator& aggregate, const vote_table& votes, bool in_full, std::vector<std::string>& notes) {
+linearised_fit fit_and_note_structure(const Aggregator& aggregate, const vote_table& votes,
+                                      bool in_full, std::vector<std::string>& notes) {
   linearised_fit fit = [&] {
     if constexpr (is_plain_glm<Aggregator>) {
       if (in_full) return linearise(aggregate, votes);
       auto [ranked, split] = fit_glm(aggregate.link, votes);
       return linearised_fit{std::move(ranked), std::move(split)};
     } else if constexpr (is_count<Aggregator>) {
-      return in_full ? linearise(aggregate, votes) : linearise([&](const vote_table& v) { return aggregate(v); }, votes);
+      return in_full ? linearise(aggregate, votes)
+                     : linearise([&](const vote_table& v) { return aggregate(v); }, votes);
     } else {
       return linearise(aggregate, votes);
     }
@@ -94,31 +110,41 @@ linearised_fit fit_and_note_structure(const Aggregator& aggregate, const vote_ta
 
 /// Within listeners where, on average, a listener rated at least half of an utterance's systems.
 inline pairing pairing_for(const rating_table& ratings) {
-  if (std::any_of(ratings.rows.begin(), ratings.rows.end(), [](const rating& r) { return r.listener == unknown; }))
+  if (std::any_of(ratings.rows.begin(), ratings.rows.end(),
+                  [](const rating& r) { return r.listener == unknown; }))
     return pairing::within_utterance;
   const auto reach = [&](pairing how) {
     const rating_blocks grouped(ratings, how);
     double partners = 0;
     for (const auto& block : grouped.blocks())
-      for (const rating_cell cell : block) partners += static_cast<double>(cell.size() * (block.size() - 1));
-    return std::pair{partners, connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count};
+      for (const rating_cell cell : block)
+        partners += static_cast<double>(cell.size() * (block.size() - 1));
+    return std::pair{partners,
+                     connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count};
   };
   const auto [own, own_components] = reach(pairing::within_listener_and_utterance);
   const auto [all, all_components] = reach(pairing::within_utterance);
-  return 2 * own >= all && own_components == all_components ? pairing::within_listener_and_utterance : pairing::within_utterance;
+  return 2 * own >= all && own_components == all_components ? pairing::within_listener_and_utterance
+                                                            : pairing::within_utterance;
 }
 
-inline void note_pairing(const rating_blocks& grouped, pairing how, std::vector<std::string>& notes) {
-  notes.emplace_back(how == pairing::within_utterance ? "ratings are paired within each utterance, across listeners" : "ratings are paired within each listener and utterance");
+inline void note_pairing(const rating_blocks& grouped, pairing how,
+                         std::vector<std::string>& notes) {
+  notes.emplace_back(how == pairing::within_utterance
+                         ? "ratings are paired within each utterance, across listeners"
+                         : "ratings are paired within each listener and utterance");
   std::size_t unpaired = 0;
   for (const auto& block : grouped.blocks()) unpaired += block.size() == 1 ? block[0].size() : 0;
-  if (unpaired > 0) notes.push_back(counted(unpaired, "rating") + " had no other system to pair with, and count only toward the means");
+  if (unpaired > 0)
+    notes.push_back(counted(unpaired, "rating") +
+                    " had no other system to pair with, and count only toward the means");
 }
 
 }  // namespace detail
 
 template <aggregator Aggregator>
-assessment assess(const Aggregator& aggregate, const vote_table& votes, const assess_options& options = {}) {
+assessment assess(const Aggregator& aggregate, const vote_table& votes,
+                  const assess_options& options = {}) {
   using namespace detail;
   std::vector<std::string> notes;
   linearised_fit fit = fit_and_note_structure(aggregate, votes, options.intervals, notes);
@@ -135,19 +161,23 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes, const as
   }
   std::optional<bootstrap_plan> bootstrap;
   if (options.bootstrap > 0 || !fit.terms)
-    bootstrap = {aggregate, &votes, options.bootstrap > 0 ? options.bootstrap : 200, options.seed, options.parallel};
-  return finish_assessment(fit, options.cluster ? vote_evidence(fit, votes) : evidence{}, bootstrap, options, std::move(notes));
+    bootstrap = {aggregate, &votes, options.bootstrap > 0 ? options.bootstrap : 200, options.seed,
+                 options.parallel};
+  return finish_assessment(fit, options.cluster ? vote_evidence(fit, votes) : evidence{}, bootstrap,
+                           options, std::move(notes));
 }
 
 /// The votes that ratings imply, with nothing drawn: one for each pair in each block.
 inline vote_table implied_votes(const rating_table& ratings) {
-  return detail::implied_votes(ratings.systems, detail::rating_blocks(ratings, detail::pairing_for(ratings)));
+  return detail::implied_votes(ratings.systems,
+                               detail::rating_blocks(ratings, detail::pairing_for(ratings)));
 }
 
 /// Intervals come from the listeners and utterances, never from the number of derived pairs, so
 /// `cluster` cannot be turned off, and there is no bootstrap.
 template <aggregator Aggregator>
-assessment assess(const Aggregator& aggregate, const rating_table& ratings, const assess_options& options = {}) {
+assessment assess(const Aggregator& aggregate, const rating_table& ratings,
+                  const assess_options& options = {}) {
   using namespace detail;
   require(options.cluster && options.bootstrap == 0,
           "intervals from ratings always come from their listeners and utterances, by formula");
@@ -155,8 +185,10 @@ assessment assess(const Aggregator& aggregate, const rating_table& ratings, cons
   const rating_blocks grouped(ratings, how);
   std::vector<std::string> notes;
   note_pairing(grouped, how, notes);
-  linearised_fit fit = fit_and_note_structure(aggregate, implied_votes(ratings.systems, grouped), options.intervals, notes);
-  if (!options.intervals || !fit.terms) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  linearised_fit fit = fit_and_note_structure(aggregate, implied_votes(ratings.systems, grouped),
+                                              options.intervals, notes);
+  if (!options.intervals || !fit.terms)
+    return finish_assessment(fit, {}, {}, options, std::move(notes));
   const evidence data = rating_evidence(fit, grouped, how);
   if (data.ways.empty()) {
     notes.emplace_back("one listener and one utterance allow no intervals");

@@ -58,17 +58,20 @@ class assessment {
   std::vector<std::string> notes;  ///< The method and the diagnostics, in plain words.
 
   /// With no errors, every interval is unbounded.
-  assessment(detail::linearised_fit fit, detail::dominance order, std::optional<detail::score_errors> errors)
+  assessment(detail::linearised_fit fit, detail::dominance order,
+             std::optional<detail::score_errors> errors)
       : ranked(std::move(fit.ranked)),
         parameters(std::move(fit.parameters)),
         chance_(std::move(fit.chance)),
         order_(std::move(order)),
         errors_(std::move(errors)),
-        members_(detail::group_positions(ranked.scores.size(), ranked.components(), [&](system_id i) { return ranked.component[i]; })) {}
+        members_(detail::group_positions(ranked.scores.size(), ranked.components(),
+                                         [&](system_id i) { return ranked.component[i]; })) {}
 
   [[nodiscard]] interval score(system_id i) const {
     if (!errors_ || members_[ranked.component.at(i)].size() < 2) return {ranked.scores.at(i)};
-    return around(ranked.scores[i], errors_->variance(i), errors_->freedom(i), order_.bounded_below(i), order_.bounded_above(i));
+    return around(ranked.scores[i], errors_->bias(i), errors_->variance(i), errors_->freedom(i),
+                  order_.bounded_below(i), order_.bounded_above(i));
   }
 
   [[nodiscard]] difference compare(system_id a, system_id b) const {
@@ -79,9 +82,11 @@ class assessment {
     if (a == b) d.gap = {0, 0, 0, 0};
     if (a == b || !errors_) return d;
     const double freedom = std::min(errors_->freedom(a), errors_->freedom(b));
-    d.gap = around(d.gap.estimate, errors_->gap_variance(a, b), freedom, order_.has_beaten(a, b), order_.has_beaten(b, a));
+    d.gap = around(d.gap.estimate, errors_->bias(a) - errors_->bias(b), errors_->gap_variance(a, b),
+                   freedom, order_.has_beaten(a, b), order_.has_beaten(b, a));
     const bool bounded = std::isfinite(d.gap.estimate > 0 ? d.gap.lower : d.gap.upper);
-    d.p = bounded && d.gap.estimate != 0 ? detail::two_sided_p(d.gap.estimate / d.gap.se, freedom) : 1;
+    d.p = bounded && d.gap.estimate != 0 ? detail::two_sided_p(least_gap(a, b) / d.gap.se, freedom)
+                                         : 1;
     return d;
   }
 
@@ -96,11 +101,13 @@ class assessment {
 
   /// Every pair within a component, the better system first.
   [[nodiscard]] std::vector<difference> all_pairs() const {
-    detail::require(ranked.scores.size() <= detail::max_exact_systems, "all pairs are compared for at most 1500 systems");
+    detail::require(ranked.scores.size() <= detail::max_exact_systems,
+                    "all pairs are compared for at most 1500 systems");
     const std::vector<system_id> order = ranked.order();
     std::vector<difference> family;
     for (std::size_t i = 0; i < order.size(); ++i)
-      for (std::size_t j = i + 1; j < order.size() && ranked.component[order[i]] == ranked.component[order[j]]; ++j)
+      for (std::size_t j = i + 1;
+           j < order.size() && ranked.component[order[i]] == ranked.component[order[j]]; ++j)
         family.push_back(compare(order[i], order[j]));
     adjust_by_holm(family);
     return family;
@@ -114,15 +121,18 @@ class assessment {
       std::vector<system_id> ids(members_[c].begin(), members_[c].end());
       for (const system_id i : ids) ranks[i].upper = ids.size();
       if (!errors_) continue;
-      std::sort(ids.begin(), ids.end(), [&](auto x, auto y) { return ranked.scores[x] > ranked.scores[y]; });
+      std::sort(ids.begin(), ids.end(),
+                [&](auto x, auto y) { return ranked.scores[x] > ranked.scores[y]; });
       const double level = clear_level(ids);
       std::vector<double> bar;  // The squared t value from which a gap is clear.
       bar.reserve(ids.size());
-      for (const system_id i : ids) bar.push_back(std::pow(detail::t_quantile(level, errors_->freedom(i)), 2));
+      for (const system_id i : ids)
+        bar.push_back(std::pow(detail::t_quantile(level, errors_->freedom(i)), 2));
       for (std::size_t i = 0; i < ids.size(); ++i)
         for (std::size_t j = i + 1; j < ids.size(); ++j) {
-          const double gap = ranked.scores[ids[i]] - ranked.scores[ids[j]];
-          if (gap * gap > std::max(bar[i], bar[j]) * errors_->gap_variance(ids[i], ids[j]) && order_.has_beaten(ids[i], ids[j])) {
+          const double gap = least_gap(ids[i], ids[j]);
+          if (gap * gap > std::max(bar[i], bar[j]) * errors_->gap_variance(ids[i], ids[j]) &&
+              order_.has_beaten(ids[i], ids[j])) {
             --ranks[ids[i]].upper;
             ++ranks[ids[j]].lower;
           }
@@ -132,16 +142,25 @@ class assessment {
   }
 
  private:
-  static interval around(double estimate, double variance, double freedom, bool below, bool above) {
+  /// The size of a gap, less any bias that made it larger.
+  [[nodiscard]] double least_gap(system_id a, system_id b) const {
+    const double gap = ranked.scores[a] - ranked.scores[b];
+    const double bias = errors_->bias(a) - errors_->bias(b);
+    return std::abs(gap) - std::clamp(gap > 0 ? bias : -bias, 0.0, std::abs(gap));
+  }
+
+  /// Covers the estimate both with and without its bias.
+  static interval around(double estimate, double bias, double variance, double freedom, bool below,
+                         bool above) {
     const double se = std::sqrt(std::max(variance, 0.0));
     const double reach = detail::t_quantile(0.975, freedom) * se;
-    return {estimate, se, below ? estimate - reach : -math::infinity, above ? estimate + reach : math::infinity};
+    return {estimate, se, below ? estimate - std::max(bias, 0.0) - reach : -math::infinity,
+            above ? estimate - std::min(bias, 0.0) + reach : math::infinity};
   }
 
   /// A one-sided test at 95% gives two systems their coverage. Where many systems differ by little
   /// more than their noise, ranks err in both directions, and the level rises toward 97.5%.
   [[nodiscard]] double clear_level(const std::vector<system_id>& ids) const {
-    if (std::getenv("LEVEL")) return std::atof(std::getenv("LEVEL"));
     double noise = 0;
     double spread = 1e-300;
     for (const system_id i : ids) {

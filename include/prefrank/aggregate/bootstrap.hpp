@@ -25,7 +25,8 @@ struct bootstrap_plan {
     const clusters grouped(votes->rows, by);
     Eigen::MatrixXd draws(as_index(sets.of.size()), as_index(replicates));
     parallel_for(replicates, parallel, [&](std::size_t k) {
-      std::vector<double> scores = aggregate(reweighted(grouped, random_engine{seed, stream::resample, by, k})).scores;
+      std::vector<double> scores =
+          aggregate(reweighted(grouped, random_engine{seed, stream::resample, by, k})).scores;
       centre(scores, sets.of);
       draws.col(as_index(k)) = Eigen::Map<const Eigen::VectorXd>(scores.data(), draws.rows());
     });
@@ -41,10 +42,13 @@ struct bootstrap_plan {
  private:
   [[nodiscard]] vote_table reweighted(const clusters& grouped, random_engine random) const {
     const auto weight = [&](double copies) {
-      return copies > 0 ? std::max(boost::random::gamma_distribution<double>{copies}(random), 1e-6 * copies) : 0;
+      return copies > 0 ? std::max(boost::random::gamma_distribution<double>{copies}(random),
+                                   1e-6 * copies)
+                        : 0;
     };
     vote_table table = *votes;
-    for (const std::uint32_t row : grouped.loose) table.rows[row].count = weight(table.rows[row].count);
+    for (const std::uint32_t row : grouped.loose)
+      table.rows[row].count = weight(table.rows[row].count);
     for (std::size_t g = 0; g < grouped.rows.size(); ++g) {
       const double shared = weight(1);
       for (const std::uint32_t row : grouped.rows[g]) table.rows[row].count *= shared;

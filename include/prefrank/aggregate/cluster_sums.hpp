@@ -38,17 +38,19 @@ struct clusters {
         continue;
       }
       const std::uint64_t key = listener << 32U | utterance;
-      cluster[row] = index.find_or_add(random_engine::mix(key), keys.size(), [&](std::uint32_t g) { return keys[g] == key; });
+      cluster[row] = index.find_or_add(random_engine::mix(key), keys.size(),
+                                       [&](std::uint32_t g) { return keys[g] == key; });
       if (cluster[row] == keys.size()) keys.push_back(key);
     }
-    rows = group_positions(all.size(), keys.size(), [&](std::uint32_t row) { return cluster[row]; });
+    rows =
+        group_positions(all.size(), keys.size(), [&](std::uint32_t row) { return cluster[row]; });
   }
 };
 
 struct cluster_sums {
-  Eigen::MatrixXd meat;      // Square, or only its diagonal as one column.
-  Eigen::VectorXd total;     // Each system's information.
-  Eigen::VectorXd freedom;   // Satterthwaite's, from how evenly the clusters share it.
+  Eigen::MatrixXd meat;     // Square, or only its diagonal as one column.
+  Eigen::VectorXd total;    // Each system's information.
+  Eigen::VectorXd freedom;  // Satterthwaite's, from how evenly the clusters share it.
 };
 
 /// The sum of one cluster's values for each system, with a list of the systems that it touches.
@@ -86,7 +88,8 @@ class sparse_sum {
 
 /// `visit(row, f)` calls f(a, b, terms) for each comparison of one of a row's `count(row)` copies.
 template <class Visit, class Count>
-cluster_sums sum_clusters(const clusters& grouped, std::size_t systems, bool square, Visit visit, Count count) {
+cluster_sums sum_clusters(const clusters& grouped, std::size_t systems, bool square, Visit visit,
+                          Count count) {
   const Eigen::Index n = as_index(systems);
   cluster_sums sums{Eigen::MatrixXd::Zero(n, square ? n : 1), Eigen::VectorXd::Zero(n), {}};
   const auto each_cluster = [&](auto action) {
@@ -106,13 +109,17 @@ cluster_sums sum_clusters(const clusters& grouped, std::size_t systems, bool squ
     const double copies = loose ? count(rows[0]) : 1;  // Each a cluster of its own.
     const auto each_comparison = [&](auto action) {
       for (const std::uint32_t row : rows)
-        visit(row, [&](system_id a, system_id b, vote_terms t) { action(a, b, t, loose ? 1 : count(row)); });
+        visit(row, [&](system_id a, system_id b, vote_terms t) {
+          action(a, b, t, loose ? 1 : count(row));
+        });
     };
     each_comparison([&](system_id a, system_id b, vote_terms t, double weight) {
-      for (const system_id i : {a, b}) share.add(i, sums.total[i] > 0 ? weight * t.information / sums.total[i] : 0);
+      for (const system_id i : {a, b})
+        share.add(i, sums.total[i] > 0 ? weight * t.information / sums.total[i] : 0);
     });
     each_comparison([&](system_id a, system_id b, vote_terms t, double weight) {
-      const double r = weight * t.residual / std::sqrt(1 - std::min((share[a] + share[b]) / 2, 0.75));
+      const double r =
+          weight * t.residual / std::sqrt(1 - std::min((share[a] + share[b]) / 2, 0.75));
       residual.add(a, r);
       residual.add(b, -r);
     });

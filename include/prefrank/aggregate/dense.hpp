@@ -28,8 +28,8 @@ inline void add_laplacian(const tally& totals, const std::vector<double>& weight
 }
 
 /// The covariance of x less its mean in each group.
-inline void centre_covariance(Eigen::MatrixXd& covariance,
-                              const std::vector<std::uint32_t>& group, const std::vector<double>& weights = {}) {
+inline void centre_covariance(Eigen::MatrixXd& covariance, const std::vector<std::uint32_t>& group,
+                              const std::vector<double>& weights = {}) {
   for (int side = 0; side < 2; ++side) {
     for (auto column : covariance.colwise()) centre(column, group, weights);
     covariance.transposeInPlace();
@@ -37,7 +37,8 @@ inline void centre_covariance(Eigen::MatrixXd& covariance,
 }
 
 inline Eigen::MatrixXd dense_laplacian(const tally& totals, const std::vector<double>& weights) {
-  Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(as_index(totals.systems), as_index(totals.systems));
+  Eigen::MatrixXd matrix =
+      Eigen::MatrixXd::Zero(as_index(totals.systems), as_index(totals.systems));
   add_laplacian(totals, weights, matrix);
   return matrix;
 }

@@ -51,8 +51,12 @@ class dominance {
   [[nodiscard]] bool has_beaten(system_id a, system_id b) const {
     return beaten_.size() <= 1 || set_beat(set_[a], set_[b]);
   }
-  [[nodiscard]] bool bounded_below(system_id i) const { return set_.empty() || above_anchor_[set_[i]]; }
-  [[nodiscard]] bool bounded_above(system_id i) const { return set_.empty() || below_anchor_[set_[i]]; }
+  [[nodiscard]] bool bounded_below(system_id i) const {
+    return set_.empty() || above_anchor_[set_[i]];
+  }
+  [[nodiscard]] bool bounded_above(system_id i) const {
+    return set_.empty() || below_anchor_[set_[i]];
+  }
 
   /// By set: its number of systems if it is an anchor, and otherwise zero.
   [[nodiscard]] const std::vector<double>& anchor_weights() const { return anchor_weight_; }

@@ -51,7 +51,9 @@ inline evidence vote_evidence(const linearised_fit& fit, const vote_table& votes
   result.sums = [&votes, terms](clustering by, bool square) {
     return sum_clusters(
         clusters(votes.rows, by), votes.systems.size(), square,
-        [&](std::uint32_t row, auto add) { add(votes.rows[row].a, votes.rows[row].b, (*terms)[row]); },
+        [&](std::uint32_t row, auto add) {
+          add(votes.rows[row].a, votes.rows[row].b, (*terms)[row]);
+        },
         [&](std::uint32_t row) { return votes.rows[row].count; });
   };
   return result;
@@ -60,7 +62,8 @@ inline evidence vote_evidence(const linearised_fit& fit, const vote_table& votes
 /// A rating acts through all the pairs that it is in (its Hajek projection). A cluster that holds
 /// whole blocks sees each pair from both of its ratings, and so takes half of each.
 /// The blocks must outlive the result.
-inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& grouped, pairing how) {
+inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& grouped,
+                                pairing how) {
   const std::size_t n = fit.ranked.scores.size();
   require(n <= max_dense_systems, "intervals from ratings take at most 5000 systems");
   auto slope = std::make_shared<Eigen::MatrixXd>(Eigen::MatrixXd::Zero(as_index(n), as_index(n)));
@@ -87,7 +90,8 @@ inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& 
         const double share = share_beaten(ratings[row].score, others);
         const double up = (*slope)(a, b);
         const double down = (*slope)(b, a);
-        add(a, b, vote_terms{part * weight * (share * up - (1 - share) * down), weight * up * down / 2});
+        add(a, b,
+            vote_terms{part * weight * (share * up - (1 - share) * down), weight * up * down / 2});
       }
     };
     return sum_clusters(clusters(ratings, by), n, square, visit, [](std::uint32_t) { return 1.0; });

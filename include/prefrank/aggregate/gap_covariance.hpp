@@ -30,29 +30,34 @@ struct gap_information {
 struct sampled_variances {
   Eigen::VectorXd own;        // Of each centred score.
   Eigen::VectorXd with_base;  // The exact covariance of each with the base system.
-  Eigen::VectorXd local;  // 1 / L_ii, below which no gap of system i can lie.
- double relative_error = 0;  // Of the least certain standard error.
+  Eigen::VectorXd local;      // 1 / L_ii, below which no gap of system i can lie.
+  double relative_error = 0;  // Of the least certain standard error.
 };
 
 /// x = L^-1 sum of sqrt(weight) z (e_a - e_b) has the wanted covariance for random signs z. Given
 /// its neighbours, x_i has variance 1 / L_ii exactly, so only the rest is sampled (after Siden et
 /// al. 2018). On a well-mixed design that rest is tiny, and a few solves are enough.
-inline sampled_variances sample_variances(const gap_information& given, system_id base, std::uint64_t seed) {
+inline sampled_variances sample_variances(const gap_information& given, system_id base,
+                                          std::uint64_t seed) {
   const Eigen::Index n = as_index(given.totals.systems);
   laplacian_solver solver(given.totals, given.groups);
   solver.set_weights(given.weights);
   std::vector<double> group_weight(given.groups.count);
-  const auto weight = [&](system_id i) { return given.centre_weights.empty() ? 1 : given.centre_weights[i]; };
+  const auto weight = [&](system_id i) {
+    return given.centre_weights.empty() ? 1 : given.centre_weights[i];
+  };
   for (system_id i = 0; i < n; ++i) group_weight[given.groups.of[i]] += weight(i);
   Eigen::ArrayXd free(n);  // How much of x_i is left after centring.
   for (system_id i = 0; i < n; ++i) free[i] = 1 - weight(i) / group_weight[given.groups.of[i]];
-  const Eigen::ArrayXd local = (solver.diagonal().array() > 0).select(solver.diagonal().array().inverse(), 0);
+  const Eigen::ArrayXd local =
+      (solver.diagonal().array() > 0).select(solver.diagonal().array().inverse(), 0);
 
   Eigen::ArrayXd own = Eigen::ArrayXd::Zero(n);
-  
+
   sampled_variances result;
   random_engine random{seed, stream::resample};
-  const std::size_t most = std::clamp<std::size_t>(200'000'000 / (given.weights.size() + 1), 16, 2000);
+  const std::size_t most =
+      std::clamp<std::size_t>(200'000'000 / (given.weights.size() + 1), 16, 2000);
   for (std::size_t k = 1; k <= most && (k <= 8 || result.relative_error > 0.02); ++k) {
     Eigen::VectorXd right = Eigen::VectorXd::Zero(n);
     for (std::size_t e = 0; e < given.weights.size(); ++e) {
@@ -64,19 +69,21 @@ inline sampled_variances sample_variances(const gap_information& given, system_i
     if (!x.allFinite()) throw convergence_error("the standard errors did not converge");
     centre(x, given.groups.of, given.centre_weights);
     own += (x.array() - free * local * right.array()).square();
-    
+
     const auto samples = static_cast<double>(k);
     result.own = free.square() * local + own / samples;
-    
-    result.relative_error = (own / samples / result.own.array().max(1e-300)).maxCoeff() / std::sqrt(2 * samples);
+
+    result.relative_error =
+        (own / samples / result.own.array().max(1e-300)).maxCoeff() / std::sqrt(2 * samples);
   }
   Eigen::VectorXd contrast = Eigen::VectorXd::Unit(n, base);
   for (system_id i = 0; i < n; ++i)
-    if (given.groups.of[i] == given.groups.of[base]) contrast[i] -= weight(i) / group_weight[given.groups.of[i]];
+    if (given.groups.of[i] == given.groups.of[base])
+      contrast[i] -= weight(i) / group_weight[given.groups.of[i]];
   result.with_base = solver.solve(contrast, 1e-8);
   centre(result.with_base, given.groups.of, given.centre_weights);
   result.local = local;
- result.own[base] = result.with_base[base];
+  result.own[base] = result.with_base[base];
   return result;
 }
 

@@ -24,7 +24,8 @@ struct glm_with_prior {
   }
 
   [[nodiscard]] detail::posterior fit(const name_table& systems, const tally& totals) const {
-    detail::require(systems.size() <= detail::max_dense_systems, "a fit with a prior takes at most 5000 systems");
+    detail::require(systems.size() <= detail::max_dense_systems,
+                    "a fit with a prior takes at most 5000 systems");
     return detail::fit_posterior(link, totals, earlier.scores_of(systems), 1e-6);
   }
 };

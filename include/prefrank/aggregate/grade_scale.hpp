@@ -36,7 +36,8 @@ template <link_function Link>
 band_terms band_probability(const Link& link, double upper, double lower) {
   const bool mirrored = upper + lower > 0;  // The lower tail keeps its digits.
   const log_terms high = link.log_probability(mirrored ? -lower : upper);
-  if (lower == -math::infinity) return {high.value, {high.slope, 0}, {{{high.curvature, 0}, {0, 0}}}};
+  if (lower == -math::infinity)
+    return {high.value, {high.slope, 0}, {{{high.curvature, 0}, {0, 0}}}};
   const log_terms low = link.log_probability(mirrored ? -upper : lower);
   const double ratio = std::exp(low.value - high.value);
   const double rest = -std::expm1(low.value - high.value);
@@ -77,16 +78,19 @@ class grade_scale {
   /// The upper and lower end of a grade that is not negative.
   [[nodiscard]] std::array<end, 2> ends(int size) const {
     if (size == 0) return {end{0, 1}, end{0, -1}};
-    const auto level = static_cast<std::size_t>(std::find(sizes_.begin(), sizes_.end(), size) - sizes_.begin());
+    const auto level =
+        static_cast<std::size_t>(std::find(sizes_.begin(), sizes_.end(), size) - sizes_.begin());
     const std::size_t next = level + (ties_ ? 1 : 0);
     return {next > 0 ? end{next - 1, -1} : end{}, next < thresholds() ? end{next, -1} : end{}};
   }
 
   template <link_function Link>
-  [[nodiscard]] band_terms terms(const Link& link, int size, double gap, std::span<const double> thresholds) const {
+  [[nodiscard]] band_terms terms(const Link& link, int size, double gap,
+                                 std::span<const double> thresholds) const {
     const auto [upper, lower] = ends(size);
-    return band_probability(link, upper.sign == 0 ? gap : gap + upper.sign * thresholds[upper.threshold],
-                            lower.sign == 0 ? -math::infinity : gap + lower.sign * thresholds[lower.threshold]);
+    return band_probability(
+        link, upper.sign == 0 ? gap : gap + upper.sign * thresholds[upper.threshold],
+        lower.sign == 0 ? -math::infinity : gap + lower.sign * thresholds[lower.threshold]);
   }
 
  private:

@@ -61,14 +61,17 @@ std::pair<Eigen::VectorXd, Eigen::MatrixXd> maximise_graded(const graded_likelih
   const auto step = [&](double /*tolerance*/) {
     tie_down(curvature, split.sets);
     // Along a ridge the curvature vanishes, and a small step proves nothing.
-    if (factor.compute(curvature).info() != Eigen::Success || factor.matrixLLT().diagonal().minCoeff() < 1e-4)
+    if (factor.compute(curvature).info() != Eigen::Success ||
+        factor.matrixLLT().diagonal().minCoeff() < 1e-4)
       throw convergence_error(
           "these votes cannot separate the thresholds or the position effect from the scores; "
           "fit them with ties as half wins and no position effect");
     return limit(split.within, factor.solve(gradient));
   };
   Eigen::VectorXd x = newton_maximise(
-      model.start(), [&](const Eigen::VectorXd& at) { return model.evaluate(votes, at, gradient, curvature); }, step);
+      model.start(),
+      [&](const Eigen::VectorXd& at) { return model.evaluate(votes, at, gradient, curvature); },
+      step);
   return {std::move(x), std::move(curvature)};
 }
 
@@ -84,7 +87,8 @@ struct graded_glm {
 
   [[nodiscard]] detail::linearised_fit fit(const vote_table& votes) const {
     using namespace detail;
-    require(votes.systems.size() <= max_dense_systems, "the graded model takes at most 5000 systems");
+    require(votes.systems.size() <= max_dense_systems,
+            "the graded model takes at most 5000 systems");
     std::vector<vote> cells = merged_votes(votes, grades);
     linearised_fit result{{}, split_by_top_grade(votes.systems, cells)};
     const split_tally& split = result.split;
@@ -102,7 +106,8 @@ struct graded_glm {
       return (f.probability(gap - tie) + f.probability(gap + tie)) / 2;
     };
     result.terms = terms_at(model, optimum);
-    for (const pair_total& p : split.within.pairs) result.within_information.push_back(-curvature(p.a, p.b));
+    for (const pair_total& p : split.within.pairs)
+      result.within_information.push_back(-curvature(p.a, p.b));
     if (!grades) result.dispersion = tie_dispersion(result, votes);
     add_parameters(model, optimum, curvature, result);
     return result;
@@ -133,14 +138,17 @@ struct graded_glm {
     const Eigen::Index n = detail::as_index(result.ranked.scores.size());
     const Eigen::Index m = x.size() - n;
     if (m == 0) return;
-    const Eigen::MatrixXd columns =
-        curvature.llt().solve(Eigen::MatrixXd(Eigen::MatrixXd::Identity(n + m, n + m).rightCols(m)));
+    const Eigen::MatrixXd columns = curvature.llt().solve(
+        Eigen::MatrixXd(Eigen::MatrixXd::Identity(n + m, n + m).rightCols(m)));
     const Eigen::MatrixXd own = columns.bottomRows(m);
     const Eigen::MatrixXd with_scores = columns.topRows(n).transpose();
-    result.further = result.dispersion * with_scores.transpose().lazyProduct(Eigen::MatrixXd(own.llt().solve(with_scores)));
+    result.further = result.dispersion * with_scores.transpose().lazyProduct(
+                                             Eigen::MatrixXd(own.llt().solve(with_scores)));
     detail::centre_covariance(result.further, result.split.sets.of);
     for (Eigen::Index k = 0; k < m; ++k)
-      result.parameters.push_back({position && k == m - 1 ? "position effect" : model.scale().name(static_cast<std::size_t>(k)),
+      result.parameters.push_back({position && k == m - 1
+                                       ? "position effect"
+                                       : model.scale().name(static_cast<std::size_t>(k)),
                                    x[n + k], std::sqrt(result.dispersion * own(k, k))});
   }
 };

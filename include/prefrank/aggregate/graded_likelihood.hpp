@@ -17,10 +17,15 @@ template <link_function Link>
 class graded_likelihood {
  public:
   graded_likelihood(Link link, grade_scale scale, std::size_t systems, bool position)
-      : link_(std::move(link)), scale_(std::move(scale)), n_(as_index(systems)), position_(position) {}
+      : link_(std::move(link)),
+        scale_(std::move(scale)),
+        n_(as_index(systems)),
+        position_(position) {}
 
   [[nodiscard]] const grade_scale& scale() const { return scale_; }
-  [[nodiscard]] Eigen::Index size() const { return n_ + as_index(scale_.thresholds()) + (position_ ? 1 : 0); }
+  [[nodiscard]] Eigen::Index size() const {
+    return n_ + as_index(scale_.thresholds()) + (position_ ? 1 : 0);
+  }
   [[nodiscard]] std::span<const double> thresholds(const Eigen::VectorXd& x) const {
     return {x.data() + n_, scale_.thresholds()};
   }
@@ -55,7 +60,8 @@ class graded_likelihood {
       const auto [upper, lower] = scale_.ends(std::abs(grade_of(v.result)));
       const double s = side(v);
       const std::array<std::tuple<Eigen::Index, double, double>, 5> moves{
-          {{v.a, s, s}, {v.b, -s, -s},
+          {{v.a, s, s},
+           {v.b, -s, -s},
            {size() - 1, position_ ? s : 0, position_ ? s : 0},
            {n_ + as_index(upper.threshold), upper.sign, 0},
            {n_ + as_index(lower.threshold), 0, lower.sign}}};

@@ -31,7 +31,8 @@ linearised_fit linearise(const glm_with_prior<Link>& model, const vote_table& vo
   const ranking ranked = make_ranking(votes.systems, totals, {mode.begin(), mode.end()});
   linearised_fit fit = linearise_binomial(model.link, ranked.scores, ranked,
                                           split_tally::by_component(std::move(totals)), votes);
-  fit.further = covariance - sandwich(covariance, dense_laplacian(fit.split.within, fit.within_information));
+  fit.further =
+      covariance - sandwich(covariance, dense_laplacian(fit.split.within, fit.within_information));
   centre_covariance(fit.further, ranked.component);
   fit.bread = std::move(covariance);
   return fit;

@@ -36,8 +36,8 @@ struct linearised_fit {
   std::vector<double> within_information{};        // By pair of split.within.
   std::vector<double> between_information{};       // By pair of split.between.
   double dispersion = 1;                           // The share of that information that is noise.
-  Eigen::MatrixXd bread{};       // Empty for the inverse of the information, as in plain ML.
-  Eigen::MatrixXd further{};     // Covariance from other sources: a prior, or fitted thresholds.
+  Eigen::MatrixXd bread{};    // Empty for the inverse of the information, as in plain ML.
+  Eigen::MatrixXd further{};  // Covariance from other sources: a prior, or fitted thresholds.
   std::vector<model_parameter> parameters{};
 };
 
@@ -47,7 +47,8 @@ inline double tie_dispersion(const linearised_fit& fit, const vote_table& votes)
   double tied = 0;
   for (const vote& v : votes.rows) {
     if (v.result != outcome::tie || fit.split.sets.of[v.a] != fit.split.sets.of[v.b]) continue;
-    const double range = fit.terms({v.a, v.b, outcome::a}).residual - fit.terms({v.a, v.b, outcome::b}).residual;
+    const double range =
+        fit.terms({v.a, v.b, outcome::a}).residual - fit.terms({v.a, v.b, outcome::b}).residual;
     tied += v.count * range * range / 4;
   }
   if (tied == 0) return 1;
@@ -65,7 +66,8 @@ std::vector<double> crossing_information(const Link& link, const split_tally& sp
                                          const std::vector<double>& scores, double hurdle = 0) {
   std::vector<double> information(split.between.pairs.size());
   for (const pair_total& p : split.crossing)
-    information[split.link_of(p)] -= crossing_terms(link, p, scores[p.a] - scores[p.b], hurdle).curvature;
+    information[split.link_of(p)] -=
+        crossing_terms(link, p, scores[p.a] - scores[p.b], hurdle).curvature;
   return information;
 }
 

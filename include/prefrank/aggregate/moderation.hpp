@@ -3,9 +3,10 @@
 //
 //   V = V_listener + V_utterance - V_both             (Cameron, Gelbach and Miller 2011)
 //
-// With few clusters each system's variance is noisy. Its ratio to the variance for independent votes
-// is therefore pooled over the systems, as far as those ratios differ by no more than chance (after
-// Smyth 2004). What the pooling adds to the degrees of freedom follows from the same comparison.
+// With few clusters each system's variance is noisy. Its ratio to the variance for independent
+// votes is therefore pooled over the systems, as far as those ratios differ by no more than chance
+// (after Smyth 2004). What the pooling adds to the degrees of freedom follows from the same
+// comparison.
 #pragma once
 
 #include <Eigen/Core>
@@ -18,7 +19,8 @@ namespace prefrank::detail {
 
 /// Matrices here are square, or hold only their diagonal as one column.
 inline Eigen::VectorXd variances_of(const Eigen::MatrixXd& covariance) {
-  return covariance.cols() == 1 ? Eigen::VectorXd(covariance) : Eigen::VectorXd(covariance.diagonal());
+  return covariance.cols() == 1 ? Eigen::VectorXd(covariance)
+                                : Eigen::VectorXd(covariance.diagonal());
 }
 
 struct clustered_covariance {
@@ -31,7 +33,8 @@ struct moderated_covariance : clustered_covariance {
 };
 
 /// `parts` has one clustering; or listener, utterance and both, in that order.
-inline moderated_covariance moderate(const Eigen::MatrixXd& independent, const std::vector<clustered_covariance>& parts) {
+inline moderated_covariance moderate(const Eigen::MatrixXd& independent,
+                                     const std::vector<clustered_covariance>& parts) {
   const Eigen::VectorXd base = variances_of(independent);
   std::vector<Eigen::Index> estimated;
   for (Eigen::Index i = 0; i < base.size(); ++i)
@@ -43,7 +46,8 @@ inline moderated_covariance moderate(const Eigen::MatrixXd& independent, const s
     for (const Eigen::Index i : estimated) result.push_back(variances[i] / base[i]);
     return result;
   };
-  moderated_covariance result{{parts[0].covariance, Eigen::VectorXd::Constant(base.size(), math::infinity)}};
+  moderated_covariance result{
+      {parts[0].covariance, Eigen::VectorXd::Constant(base.size(), math::infinity)}};
   if (parts.size() == 3) result.covariance += parts[1].covariance - parts[2].covariance;
   if (estimated.size() < 2) return result;
 
@@ -55,11 +59,13 @@ inline moderated_covariance moderate(const Eigen::MatrixXd& independent, const s
     inverse_freedom += share * share / parts[k].freedom.array();
   }
   double chance = 0;  // The squared relative spread of the ratios that sampling alone would give.
-  for (const Eigen::Index i : estimated) chance += 2 * inverse_freedom[i] / static_cast<double>(estimated.size());
+  for (const Eigen::Index i : estimated)
+    chance += 2 * inverse_freedom[i] / static_cast<double>(estimated.size());
   const double spread = standard_deviation(own) / result.design_effect;
   const double real = std::max(spread * spread - chance, 1e-12);
   const double pooling = chance / (chance + real);
-  result.covariance = pooling * result.design_effect * independent + (1 - pooling) * result.covariance;
+  result.covariance =
+      pooling * result.design_effect * independent + (1 - pooling) * result.covariance;
   const Eigen::ArrayXd freedom = inverse_freedom.inverse().max(1);
   result.freedom = freedom + (static_cast<double>(estimated.size() - 2) * freedom).min(2 / real);
   return result;

@@ -64,7 +64,8 @@ namespace detail {
 
 /// Subtracts each group's mean from the first group.size() values. Weights make it a weighted mean.
 template <class Values>
-void centre(Values& values, const std::vector<std::uint32_t>& group, const std::vector<double>& weights = {}) {
+void centre(Values& values, const std::vector<std::uint32_t>& group,
+            const std::vector<double>& weights = {}) {
   std::vector<double> sum(group.size());
   std::vector<double> size(group.size());
   for (std::uint32_t i = 0; i < group.size(); ++i) {

@@ -11,6 +11,7 @@
 #include "prefrank/aggregate/evidence.hpp"
 #include "prefrank/aggregate/gap_covariance.hpp"
 #include "prefrank/aggregate/moderation.hpp"
+#include "prefrank/aggregate/selection_bias.hpp"
 
 namespace prefrank::detail {
 
@@ -28,12 +29,15 @@ class score_errors {
 
   score_errors() = default;
 
-  score_errors(const linearised_fit& fit, const evidence& data, const settings& given) : base_(given.base) {
+  score_errors(const linearised_fit& fit, const evidence& data, const settings& given)
+      : base_(given.base) {
     const split_tally& split = fit.split;
     const std::vector<double> plain_mean;
     const gap_information within{split.within, fit.within_information, split.sets, plain_mean};
-    const gap_information between{split.between, fit.between_information, split.linked, given.anchor_weights};
-    if (given.bootstrap || fit.bread.size() + fit.further.size() > 0 || split.within.systems <= max_exact_systems) {
+    const gap_information between{split.between, fit.between_information, split.linked,
+                                  given.anchor_weights};
+    if (given.bootstrap || fit.bread.size() + fit.further.size() > 0 ||
+        split.within.systems <= max_exact_systems) {
       exactly(fit, data, within, between, given.bootstrap);
     } else {
       by_sampling(fit, data, within, between, given.seed);
@@ -45,7 +49,8 @@ class score_errors {
 
   /// Clustering never makes an interval narrower than it is for independent votes.
   [[nodiscard]] double gap_variance(system_id a, system_id b) const {
-    if (with_base_.size() == 0) return std::max(detail::gap_variance(widened_, a, b), detail::gap_variance(floor_, a, b));
+    if (with_base_.size() == 0)
+      return std::max(detail::gap_variance(widened_, a, b), detail::gap_variance(floor_, a, b));
     const double sum = variance_[a] + variance_[b];
     if (a != base_ && b != base_) return sum;
     // Sampling noise could push a gap between close neighbours below its least possible variance.
@@ -53,7 +58,10 @@ class score_errors {
     return std::max(sum - 2 * with_base_[other], least_gap_variance_[other]);
   }
 
+  /// How far adaptive selection has probably pushed a score.
+  [[nodiscard]] double bias(system_id i) const { return bias_.size() > 0 ? bias_[i] : 0; }
   [[nodiscard]] double freedom(system_id i) const { return freedom_[i]; }
+  [[nodiscard]] bool biased() const { return bias_.size() > 0; }
   [[nodiscard]] double design_effect() const { return design_effect_; }
   /// The relative error of the least certain standard error, if they were sampled.
   [[nodiscard]] std::optional<double> sampling_error() const { return sampling_error_; }
@@ -78,7 +86,9 @@ class score_errors {
   void exactly(const linearised_fit& fit, const evidence& data, const gap_information& within,
                const gap_information& between, const std::optional<bootstrap_plan>& bootstrap) {
     const partition& sets = fit.split.sets;
-    const Eigen::MatrixXd bread = fit.bread.size() > 0 || bootstrap ? fit.bread : within.covariance();
+    const Eigen::MatrixXd bread =
+        fit.bread.size() > 0 || !fit.terms ? fit.bread : within.covariance();
+    if (fit.bread.size() == 0 && fit.terms) bias_ = selection_bias(fit, bread);
     const auto from_meat = [&](const Eigen::MatrixXd& meat) {
       Eigen::MatrixXd covariance = sandwich(bread, meat);
       centre_covariance(covariance, sets.of);
@@ -87,7 +97,9 @@ class score_errors {
     if (bootstrap) {
       floor_ = bootstrap->covariance(clustering::none, sets);
     } else {
-      floor_ = fit.dispersion * (fit.bread.size() > 0 ? from_meat(dense_laplacian(within.totals, within.weights)) : bread);
+      floor_ = fit.dispersion * (fit.bread.size() > 0
+                                     ? from_meat(dense_laplacian(within.totals, within.weights))
+                                     : bread);
     }
     widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering way) {
       return bootstrap ? bootstrap->covariance(way, sets) : from_meat(sums.meat);
@@ -121,6 +133,7 @@ class score_errors {
   Eigen::MatrixXd floor_;
   Eigen::VectorXd variance_;
   Eigen::VectorXd freedom_;
+  Eigen::VectorXd bias_;
   Eigen::VectorXd with_base_;
   Eigen::VectorXd least_gap_variance_;
   system_id base_ = 0;

@@ -82,7 +82,8 @@ log_terms crossing_terms(const Link& link, const pair_total& p, double gap, doub
 
 /// Adds each set's offset to scores that were fitted within the sets.
 template <link_function Link>
-void place_sets(const Link& link, const split_tally& split, Eigen::VectorXd& scores, double hurdle = 0) {
+void place_sets(const Link& link, const split_tally& split, Eigen::VectorXd& scores,
+                double hurdle = 0) {
   if (split.crossing.empty()) return;
   const auto& set = split.sets.of;
   std::vector<std::size_t> links;

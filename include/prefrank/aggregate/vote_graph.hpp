@@ -49,7 +49,7 @@ partition joined_by(const tally& totals, Joins joins) {
 }
 
 inline partition connected_groups(const tally& totals) {
- return joined_by(totals, [](const pair_total&) { return true; });
+  return joined_by(totals, [](const pair_total&) { return true; });
 }
 
 /// Tarjan's algorithm, with an explicit stack. An arc always leads to a set with a lower number.

@@ -19,7 +19,8 @@ inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& n
   std::vector<double> set_size(fit.split.sets.count);
   for (const std::uint32_t s : fit.split.sets.of) set_size[s] += 1;
   for (std::size_t e = 0; e < totals.pairs.size(); ++e)
-    for (const system_id i : {totals.pairs[e].a, totals.pairs[e].b}) information[i] += fit.within_information[e];
+    for (const system_id i : {totals.pairs[e].a, totals.pairs[e].b})
+      information[i] += fit.within_information[e];
   double statistic = 0;
   double expected = 0;
   double variance = 0;
@@ -31,7 +32,8 @@ inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& n
     const double chance = fit.chance(fit.ranked.scores[p.a] - fit.ranked.scores[p.b]);
     const double binomial = p.votes() * chance * (1 - chance);
     if (binomial < 0.75) continue;
-    const double leverage = fit.within_information[e] * (1 / information[p.a] + 1 / information[p.b]) *
+    const double leverage = fit.within_information[e] *
+                            (1 / information[p.a] + 1 / information[p.b]) *
                             (1 - 1 / set_size[fit.split.sets.of[p.a]]);
     const double free = std::max(0.0, 1 - leverage);
     const double square = std::pow(p.wins - p.votes() * chance, 2) / (binomial * fit.dispersion);
@@ -46,15 +48,20 @@ inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& n
   if (chi_squared_tail(statistic / scale, expected / scale) >= 0.01) return;
   const ranking& r = fit.ranked;
   notes.push_back("poor fit: pairs stray from the model " + rounded(statistic / expected, 1) +
-                  " times as much as chance explains, so one score for each system is only a summary. The worst is " +
-                  r.systems[worst.a] + " against " + r.systems[worst.b] + ": " + rounded(100 * worst.wins / worst.votes(), 0) +
-                  "% won, " + rounded(100 * fit.chance(r.scores[worst.a] - r.scores[worst.b]), 0) + "% expected");
+                  " times as much as chance explains, so one score for each system is only a "
+                  "summary. The worst is " +
+                  r.systems[worst.a] + " against " + r.systems[worst.b] + ": " +
+                  rounded(100 * worst.wins / worst.votes(), 0) + "% won, " +
+                  rounded(100 * fit.chance(r.scores[worst.a] - r.scores[worst.b]), 0) +
+                  "% expected");
 }
 
 /// A cycle of majorities, each clear enough that chance would seldom close a loop of them.
-inline void note_cycle(const tally& totals, const name_table& systems, std::vector<std::string>& notes) {
+inline void note_cycle(const tally& totals, const name_table& systems,
+                       std::vector<std::string>& notes) {
   if (totals.pairs.size() < 3) return;
-  const double opponents = 2 * static_cast<double>(totals.pairs.size()) / static_cast<double>(totals.systems);
+  const double opponents =
+      2 * static_cast<double>(totals.pairs.size()) / static_cast<double>(totals.systems);
   const double bar = t_quantile(1 - std::min(0.025, 0.1 / opponents), math::infinity);
   const buckets<> beats(totals.systems, [&](auto put) {
     for (const pair_total& p : totals.pairs)
@@ -64,7 +71,8 @@ inline void note_cycle(const tally& totals, const name_table& systems, std::vect
   const partition loops = strongly_connected(beats);
   if (loops.count == totals.systems) return;
   const auto next_in_loop = [&](system_id i) {
-    const auto found = std::find_if(beats[i].begin(), beats[i].end(), [&](system_id j) { return loops.of[j] == loops.of[i]; });
+    const auto found = std::find_if(beats[i].begin(), beats[i].end(),
+                                    [&](system_id j) { return loops.of[j] == loops.of[i]; });
     return found == beats[i].end() ? unknown : *found;
   };
   system_id at = 0;
@@ -79,8 +87,11 @@ inline void note_cycle(const tally& totals, const name_table& systems, std::vect
 /// A listener is named when a coin, or a habit of picking one side 95% of the time, explains their
 /// votes 20 x listeners times better than the model does. If everyone follows the model, that names
 /// anyone in at most about 1 test in 20.
-inline void note_odd_listeners(const linearised_fit& fit, const vote_table& votes, std::vector<std::string>& notes) {
-  if (std::all_of(votes.rows.begin(), votes.rows.end(), [](const vote& v) { return v.listener == unknown; })) return;
+inline void note_odd_listeners(const linearised_fit& fit, const vote_table& votes,
+                               std::vector<std::string>& notes) {
+  if (std::all_of(votes.rows.begin(), votes.rows.end(),
+                  [](const vote& v) { return v.listener == unknown; }))
+    return;
   const clusters grouped(votes.rows, clustering::listener);
   const double bar = std::log(20 * static_cast<double>(grouped.rows.size()));
   std::vector<std::string> random;
@@ -101,15 +112,21 @@ inline void note_odd_listeners(const linearised_fit& fit, const vote_table& vote
     const double habit = more * std::log(0.95) + fewer * std::log(0.05);
     if (std::max(coin, habit) - model < bar) continue;
     const listener_id id = votes.rows[grouped.rows[g][0]].listener;
-    (habit > coin ? one_sided : random).push_back(id < votes.listeners.size() ? votes.listeners[id] : "#" + std::to_string(id));
+    (habit > coin ? one_sided : random)
+        .push_back(id < votes.listeners.size() ? votes.listeners[id] : "#" + std::to_string(id));
   }
   for (auto* names : {&random, &one_sided}) std::sort(names->begin(), names->end());
   if (!random.empty())
-    notes.push_back("listeners whose votes look random, or run against the rest (their votes are kept): " + listed(random));
+    notes.push_back(
+        "listeners whose votes look random, or run against the rest (their votes are kept): " +
+        listed(random));
   if (one_sided.size() == grouped.rows.size() && one_sided.size() > 1) {
-    notes.emplace_back("every listener nearly always picks the same side; perhaps the table lists the winner first");
+    notes.emplace_back(
+        "every listener nearly always picks the same side; perhaps the table lists the winner "
+        "first");
   } else if (!one_sided.empty()) {
-    notes.push_back("listeners who nearly always pick the same side (their votes are kept): " + listed(one_sided));
+    notes.push_back("listeners who nearly always pick the same side (their votes are kept): " +
+                    listed(one_sided));
   }
 }
 

@@ -19,7 +19,9 @@ inline std::string counted(std::size_t count, std::string_view noun) {
 /// With so many decimals, whatever the locale.
 inline std::string rounded(double value, int decimals) {
   std::array<char, 400> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, decimals).ptr};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::fixed, decimals)
+                           .ptr};
 }
 
 /// "a, b, c and 4 more".

@@ -70,7 +70,7 @@ class rating_blocks {
   ~rating_blocks() = default;
 
   [[nodiscard]] const std::vector<rating>& ratings() const { return sorted_; }
-[[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
 
  private:
   std::vector<rating> sorted_;

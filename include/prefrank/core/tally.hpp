@@ -38,7 +38,8 @@ struct tally {
   /// The record of a against b, in that order.
   [[nodiscard]] pair_total between(system_id a, system_id b) const {
     const std::size_t at = position(a, b);
-    if (at == pairs.size() || pair_index(pairs[at].a, pairs[at].b) != pair_index(a, b)) return {a, b};
+    if (at == pairs.size() || pair_index(pairs[at].a, pairs[at].b) != pair_index(a, b))
+      return {a, b};
     return a < b ? pairs[at] : pair_total{a, b, pairs[at].losses, pairs[at].wins};
   }
 

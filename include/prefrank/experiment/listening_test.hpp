@@ -55,6 +55,12 @@ enum class tell_result : std::uint8_t {
   over_budget,  ///< The trial had expired, and its place in the budget was taken.
 };
 
+/// All that has happened in a test, with the names that its ids stand for.
+struct test_log {
+  id_names names{};
+  std::vector<event> events{};
+};
+
 template <class Selector>
 class listening_test {
   static_assert(prefrank::selector<Selector>,
@@ -94,6 +100,7 @@ class listening_test {
     if (record.status != trial_status::out && record.status != trial_status::expired)
       return tell_result::duplicate;
     if (record.status == trial_status::expired && full()) return tell_result::over_budget;
+    check_utterance(given.utterance);
     trial heard = record.asked;
     if (given.utterance != unknown) heard.utterance = given.utterance;
     state_.apply({event_kind::vote, given.result, heard,
@@ -107,9 +114,25 @@ class listening_test {
   /// Like expire(), and the trial's pair is never asked again: it has no votes left.
   bool close_pair(trial_id id) { return give_up(id, event_kind::close); }
 
-  /// Applies a log, or its next part, to a test with the same roster. No pick is recomputed.
-  void resume(std::span<const event> events) {
-    for (const event& e : events) state_.apply(e);
+  /// Applies a log to a test that has not started. No pick is recomputed. The roster must begin
+  /// with the log's systems and utterances. A damaged log throws, and changes nothing.
+  void resume(const test_log& log) {
+    detail::require(state_.log().empty() && names_.listeners.empty(),
+                    "only a fresh test can resume");
+    const auto begins_with = [](const name_table& all, const name_table& first) {
+      return first.size() <= all.size() && std::equal(first.begin(), first.end(), all.begin());
+    };
+    detail::require(
+        begins_with(names_.systems, log.names.systems) &&
+            begins_with(names_.utterances, log.names.utterances),
+        "the roster must begin with the log's systems and utterances, in the same order");
+    test_state resumed = state_;
+    for (const event& e : log.events) {
+      check_utterance(e.about.utterance);
+      resumed.apply(e);
+    }
+    state_ = std::move(resumed);
+    names_.listeners = log.names.listeners;
   }
 
   /// A system may join at any time. Without a list, it has every utterance of the roster.
@@ -121,6 +144,7 @@ class listening_test {
       produced.emplace(names_.utterances.size());
       std::iota(produced->begin(), produced->end(), 0);
     }
+    for (const utterance_id u : *produced) check_utterance(u);
     const system_id id = names_.systems.add_new(name);
     planner_.add_system(std::move(*produced));
     state_.add_system();
@@ -138,7 +162,9 @@ class listening_test {
   [[nodiscard]] const name_table& systems() const { return names_.systems; }
   [[nodiscard]] const name_table& utterances() const { return names_.utterances; }
   [[nodiscard]] const test_state& state() const { return state_; }
-  [[nodiscard]] std::span<const event> log() const { return state_.log(); }
+  [[nodiscard]] test_log log() const {
+    return {names_, {state_.log().begin(), state_.log().end()}};
+  }
 
   /// The selector, brought up to date with the votes.
   [[nodiscard]] const Selector& selector() {
@@ -150,7 +176,7 @@ class listening_test {
   [[nodiscard]] vote_table votes() const {
     vote_table table{names_};
     table.rows.reserve(state_.votes());
-    for (const event& e : log())
+    for (const event& e : state_.log())
       if (e.kind == event_kind::vote)
         table.rows.push_back({e.about.a, e.about.b, e.result, e.about.utterance, e.listener});
     return table;
@@ -160,7 +186,7 @@ class listening_test {
   [[nodiscard]] std::vector<system_pair> closed_pairs() const {
     std::vector<system_pair> closed;
     std::vector<bool> seen(pair_count(state_.systems()));
-    for (const event& e : log()) {
+    for (const event& e : state_.log()) {
       if (e.kind != event_kind::close || seen[pair_index(e.about.a, e.about.b)]) continue;
       seen[pair_index(e.about.a, e.about.b)] = true;
       closed.push_back({std::min(e.about.a, e.about.b), std::max(e.about.a, e.about.b)});
@@ -170,6 +196,11 @@ class listening_test {
 
  private:
   [[nodiscard]] bool full() const { return state_.votes() + state_.out() >= budget_; }
+
+  void check_utterance(utterance_id u) const {
+    detail::require(u == unknown || u < names_.utterances.size(),
+                    "an utterance must be one of the roster's");
+  }
 
   pick checked_pick() {
     const pick picked = selector_.next(std::as_const(state_));

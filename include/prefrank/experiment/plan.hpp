@@ -32,12 +32,20 @@ inline worlds normal_worlds(std::size_t systems, double spread, std::uint64_t se
   return result;
 }
 
+struct pilot_worlds {
+  worlds truths;
+  double reliability = 0;  ///< The share of the spread of the pilot's scores that is not noise.
+};
+
 /// Scores drawn from what a pilot says. Noise spreads a pilot's scores too far, which would make
 /// the test look easy, so they are first shrunk by their reliability.
-inline worlds pilot_worlds(const vote_table& pilot, std::uint64_t seed = 1) {
+inline pilot_worlds worlds_from(const vote_table& pilot, std::uint64_t seed = 1) {
   const std::size_t n = pilot.systems.size();
   detail::require_test_size(n);
-  auto [scores, covariance] = detail::fit_posterior(logit{}, tally_of(pilot), {}, 1e-6);
+  const tally totals = tally_of(pilot);
+  if (detail::connected_groups(totals).count > 1)
+    throw input_error("the pilot's votes do not connect all of its systems; plan each group apart");
+  auto [scores, covariance] = detail::fit_posterior(logit{}, totals, {}, 1e-6);
   const Eigen::MatrixXd root = covariance.llt().matrixL();
   detail::centre_covariance(covariance, std::vector<std::uint32_t>(n));
   const double reliability = std::max(0.05, 1 - covariance.trace() / scores.squaredNorm());
@@ -46,15 +54,15 @@ inline worlds pilot_worlds(const vote_table& pilot, std::uint64_t seed = 1) {
     Eigen::Map<Eigen::VectorXd> draw(world.data(), scores.size());
     draw = (reliability * scores + std::sqrt(reliability) * (root * draw)).eval();
   }
-  return result;
+  return {std::move(result), reliability};
 }
 
 /// A pilot of ratings counts as one derived vote for each rating.
-inline worlds pilot_worlds(const rating_table& pilot, std::uint64_t seed = 1) {
+inline pilot_worlds worlds_from(const rating_table& pilot, std::uint64_t seed = 1) {
   vote_table votes = derived_votes{pilot}.population();
   const double weight = static_cast<double>(pilot.rows.size()) / votes.total();
   for (vote& v : votes.rows) v.count *= weight;
-  return pilot_worlds(votes, seed);
+  return worlds_from(votes, seed);
 }
 
 enum class accuracy_measure : std::uint8_t {

@@ -94,10 +94,11 @@ inline clip_paths clips_in_table(const fs::path& path, std::vector<std::string>&
 }  // namespace detail
 
 /// From a folder of system/utterance.ext, or a table of system, utterance and file.
-inline audio_index read_audio_index(const std::filesystem::path& path,
+inline audio_index read_audio_index(const std::filesystem::path& path, const read_options& options,
                                     std::vector<std::string>& notes) {
-  const auto clips = std::filesystem::is_directory(path) ? detail::clips_in_folder(path, notes)
-                                                         : detail::clips_in_table(path, notes);
+  auto clips = std::filesystem::is_directory(path) ? detail::clips_in_folder(path, notes)
+                                                   : detail::clips_in_table(path, notes);
+  std::erase_if(clips, [&](const auto& clip) { return options.excludes_system(clip.first.first); });
   audio_index index;
   for (const auto& [names, file] : clips) {
     const system_id system = index.members.systems.add(names.first);

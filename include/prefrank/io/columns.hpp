@@ -65,6 +65,17 @@ struct read_options {
   winner_form winners = winner_form::detect;
   name_case letter_case = name_case::refuse;
   bool wide = false;  ///< Ratings with one column per system, even with no other column.
+
+  [[nodiscard]] bool same_value(std::string_view x, std::string_view y) const {
+    return x == y ||
+           (x.size() == y.size() && letter_case != name_case::keep && equal_but_for_case(x, y));
+  }
+
+  [[nodiscard]] bool excludes_system(std::string_view name) const {
+    return std::any_of(exclude.begin(), exclude.end(), [&](const auto& rule) {
+      return keyword(rule.first) == "system" && same_value(rule.second, name);
+    });
+  }
 };
 
 inline std::optional<std::size_t> find_column(const header_row& header, std::string_view name) {

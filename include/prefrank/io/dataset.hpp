@@ -16,7 +16,7 @@ struct data_group {
   std::string name{};
   vote_table votes{};
   rating_table ratings{};
-  name_table trials{};                    ///< Every trial id seen, in flagged rows too.
+  name_table trials{};                    ///< The ids of the trials.
   std::vector<std::uint32_t> trial_of{};  ///< By row of `votes`, as far as any row has a trial.
   std::vector<std::pair<std::uint32_t, vote>> out{};  ///< Trials that have no winner yet.
 };
@@ -26,6 +26,7 @@ enum class data_kind : std::uint8_t { votes, ratings };
 struct dataset {
   data_kind kind = data_kind::votes;
   std::deque<data_group> groups{};  ///< Sorted by name.
+  name_table trials_left_out{};     ///< Of flagged and excluded rows: they have come back.
   std::vector<std::string> notes{};
 };
 

@@ -24,8 +24,7 @@ class dataset_builder {
   std::vector<std::string>& notes() { return result_.notes; }
 
   void expect(data_kind kind, const csv_file& file) {
-    if (std::exchange(started_, true) && kind != result_.kind)
-      file.fail("votes and ratings cannot be read together");
+    if (files_ > 0 && kind != result_.kind) file.fail("votes and ratings cannot be read together");
     result_.kind = kind;
   }
 
@@ -41,8 +40,23 @@ class dataset_builder {
     return parts_[id];
   }
 
+  void leave_out_trial(std::string_view id) { add_optional(result_.trials_left_out, id); }
+
+  void end_file(const table_cursor& cursor) {
+    cursor.add_notes(result_.notes);
+    const auto& missing = cursor.missing_columns();
+    if (files_++ == 0) never_seen_ = missing;
+    std::erase_if(never_seen_, [&](const std::string& name) {
+      return std::count(missing.begin(), missing.end(), name) == 0;
+    });
+    last_file_ = cursor.file_name();
+  }
+
   dataset finish() {
-    for (part& p : parts_) p.collector.finish();
+    if (!never_seen_.empty())
+      throw input_error(last_file_ + ": there is no column " + in_quotes(never_seen_[0]) +
+                        " to exclude by");
+    for (part& p : parts_) p.collector.finish(result_.trials_left_out, result_.notes);
     std::sort(result_.groups.begin(), result_.groups.end(),
               [](const data_group& x, const data_group& y) { return x.name < y.name; });
     return std::move(result_);
@@ -53,7 +67,9 @@ class dataset_builder {
   dataset result_;
   name_table names_;
   std::deque<part> parts_;
-  bool started_ = false;
+  std::size_t files_ = 0;
+  std::string last_file_;
+  std::vector<std::string> never_seen_;  // Columns to exclude by that no file has.
 };
 
 }  // namespace prefrank::io::detail

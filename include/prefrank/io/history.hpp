@@ -6,26 +6,28 @@
 #include <tuple>
 #include <vector>
 
-#include "prefrank/core/roster.hpp"
+#include "prefrank/experiment/listening_test.hpp"
 #include "prefrank/io/dataset.hpp"
-#include "prefrank/select/test_state.hpp"
 
 namespace prefrank::io {
 
 /// A whole number above every trial id that is a number.
 inline std::size_t fresh_trial_id(const dataset& data) {
   double highest = 0;
-  for (const data_group& group : data.groups)
-    for (const std::string& name : group.trials)
+  const auto look_at = [&](const name_table& trials) {
+    for (const std::string& name : trials)
       if (const double id = to_number(name).value_or(0); id < 1e15) highest = std::max(highest, id);
+  };
+  look_at(data.trials_left_out);
+  for (const data_group& group : data.groups) look_at(group.trials);
   return static_cast<std::size_t>(highest) + 1;
 }
 
 /// Trials are asked in the order of their ids. Rows with no trial come first, in a seeded order: a
 /// table sorted by winner must not look like a run of wins to a duel. Rows about systems that are
-/// not on the roster are left out, and so are the trials still out if `expire` is set.
-inline std::vector<event> log_of(const data_group& group, const roster& members, bool expire,
-                                 std::uint64_t seed) {
+/// not on the roster are left out, and so are the trials still out with ids up to `expire_to`.
+inline test_log log_of(const data_group& group, const roster& members,
+                       std::optional<double> expire_to, std::uint64_t seed) {
   if (group.votes.total() > 2e7) throw input_error("a running test takes at most 20 million votes");
   const auto system = group.votes.systems.ids_in(members.systems);
   const auto utterance = group.votes.utterances.ids_in(members.utterances);
@@ -38,6 +40,7 @@ inline std::vector<event> log_of(const data_group& group, const roster& members,
   const auto add = [&](const vote& v, std::uint32_t id, event_kind kind) {
     if (system[v.a] == unknown || system[v.b] == unknown) return;
     const double number = id == unknown ? 0 : to_number(group.trials[id]).value_or(0);
+    if (kind == event_kind::ask && expire_to && number <= *expire_to) return;
     const trial about{0, system[v.a], system[v.b],
                       v.utterance == unknown ? unknown : utterance[v.utterance]};
     auto& list = id == unknown ? plain : numbered;
@@ -47,8 +50,7 @@ inline std::vector<event> log_of(const data_group& group, const roster& members,
   for (std::size_t row = 0; row < group.votes.rows.size(); ++row)
     add(group.votes.rows[row], row < group.trial_of.size() ? group.trial_of[row] : unknown,
         event_kind::vote);
-  if (!expire)
-    for (const auto& [id, v] : group.out) add(v, id, event_kind::ask);
+  for (const auto& [id, v] : group.out) add(v, id, event_kind::ask);
   random_engine{seed, stream::history}.shuffle(plain);
   std::stable_sort(numbered.begin(), numbered.end(),
                    [](const entry& x, const entry& y) { return x.order < y.order; });
@@ -61,7 +63,7 @@ inline std::vector<event> log_of(const data_group& group, const roster& members,
   }
   for (const entry& e : plain)
     if (e.answer.kind == event_kind::vote) log.push_back(e.answer);
-  return log;
+  return {{members.systems, members.utterances, group.votes.listeners}, std::move(log)};
 }
 
 }  // namespace prefrank::io

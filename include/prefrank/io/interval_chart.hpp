@@ -30,7 +30,8 @@ inline std::string to_svg(const interval_chart& chart) {
     canvas.text(left - 6, y + 4, short_label(chart.names[k]), "end");
     for (const double end : {lower, upper})
       canvas.line({{x.pixel(estimate), y}, {x.pixel(end), y}}, palette[0], 2, std::isinf(end));
-    canvas.box(x.pixel(estimate) - 3, y - 3, 6, 6, "#222", fmt::format("{}: {:.3f}", chart.names[k], estimate));
+    canvas.box(x.pixel(estimate) - 3, y - 3, 6, 6, "#222",
+               fmt::format("{}: {:.3f}", chart.names[k], estimate));
   }
   return canvas.finish();
 }

@@ -52,7 +52,7 @@ void for_each_rating_row(table_cursor& cursor, dataset_builder& builder, Add add
       add();
     }
   }
-  cursor.add_notes(builder.notes());
+  builder.end_file(cursor);
 }
 
 inline void read_long_ratings(csv_file& file, dataset_builder& builder) {
@@ -71,13 +71,11 @@ inline std::vector<std::size_t> system_columns(table_cursor& cursor, const read_
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < cursor.header().size(); ++k) {
     const std::string& name = cursor.header()[k];
-    const bool excluded = std::any_of(options.exclude.begin(), options.exclude.end(), [&](auto& e) {
-      return keyword(e.first) == "system" && cursor.same_value(e.second, name);
-    });
     const bool bookkeeping =
         is_one_of(keyword(name), {"", "id", "index", "trial", "session", "group", "age", "gender",
                                   "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
-    if (!cursor.is_used(k) && !excluded && !bookkeeping) columns.push_back(cursor.claim(k));
+    if (!cursor.is_used(k) && !options.excludes_system(name) && !bookkeeping)
+      columns.push_back(cursor.claim(k));
   }
   return columns;
 }

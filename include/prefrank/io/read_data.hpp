@@ -1,6 +1,8 @@
 // Reads files of votes or of ratings. docs/files.md describes the layouts.
 #pragma once
 
+#include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,7 +53,14 @@ inline void read_file(const std::string& path, dataset_builder& builder) {
 /// All files must hold the same kind of data. "-" is standard input. Throws input_error.
 inline dataset read_data(const std::vector<std::string>& paths, const read_options& options = {}) {
   detail::dataset_builder builder(options);
-  for (const std::string& path : paths) detail::read_file(path, builder);
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code unresolved;  // Such as a pipe.
+    const auto real = std::filesystem::canonical(path, unresolved);
+    if (!unresolved && !seen.insert(real).second)
+      throw input_error(path + ": the file is given twice");
+    detail::read_file(path, builder);
+  }
   return builder.finish();
 }
 

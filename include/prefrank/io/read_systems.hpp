@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "prefrank/core/name_table.hpp"
-#include "prefrank/io/csv_file.hpp"
+#include "prefrank/io/columns.hpp"
 
 namespace prefrank::io {
 
-/// A first line of "system", "systems" or "name" is taken for a header.
-inline name_table read_systems(const std::string& path, std::vector<std::string>& notes) {
+/// Sorted, so that the order of the lines changes nothing. A first line of "system", "systems" or
+/// "name" is taken for a header.
+inline name_table read_systems(const std::string& path, const read_options& options,
+                               std::vector<std::string>& notes) {
   csv_file file(path);
   file.read_as_list();
   name_table systems;
@@ -26,12 +28,14 @@ inline name_table read_systems(const std::string& path, std::vector<std::string>
       file.fail(row.line, "expected one name a line, and this is a table's header");
     } else if (systems.find(name)) {
       file.fail(row.line, in_quotes(name) + " is listed twice");
-    } else if (!name.empty()) {
+    } else if (!name.empty() && !options.excludes_system(name)) {
       systems.add(name);
     }
   }
   if (systems.size() < 2) file.fail("a test needs at least 2 systems, with one name a line");
-  return systems;
+  std::vector<std::string> names(systems.begin(), systems.end());
+  std::sort(names.begin(), names.end());
+  return names;
 }
 
 }  // namespace prefrank::io

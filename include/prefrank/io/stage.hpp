@@ -14,9 +14,13 @@ namespace prefrank::io {
 class clip_stage {
  public:
   /// Where the clips' extensions differ they could tell the systems apart, and are left off.
-  clip_stage(const audio_index& audio, const std::filesystem::path& folder,
-             std::vector<std::string>& notes)
+  clip_stage(const audio_index& audio, const std::filesystem::path& source,
+             const std::filesystem::path& folder, std::vector<std::string>& notes)
       : folder_(std::filesystem::absolute(folder).lexically_normal()) {
+    const auto within = std::filesystem::relative(folder_, source);
+    if (!within.empty() && *within.begin() != "..")
+      throw input_error(folder.string() +
+                        ": staged clips inside the audio folder would pass for a system");
     std::set<std::string> extensions;
     for (const auto& [key, file] : audio.files)
       extensions.insert(lowered(file.extension().string()));

@@ -35,11 +35,19 @@ class table_cursor {
   }
 
   bool next() {
+    return next([] {});
+  }
+
+  /// Calls on_excluded() while the cursor is on each excluded row.
+  template <class OnExcluded>
+  bool next(OnExcluded on_excluded) {
     while (file_->next(row_)) {
       if (row_.cells.size() != used_.size()) fit_row_to_header();
       if (repeats_header()) {
         leave_out("repeating the header");
-      } else if (!excluded()) {
+      } else if (excluded()) {
+        on_excluded();
+      } else {
         return true;
       }
     }
@@ -124,16 +132,18 @@ class table_cursor {
                        tally.second));
     for (const exclusion& e : exclusions_)
       if (!left_out_.contains({e.why, "row"})) note("found no row " + e.why + " to exclude");
+    for (const std::string& name : missing_)
+      note("has no column " + in_quotes(name) + " to exclude by");
     std::vector<std::string> unused;
     for (std::size_t k = 0; k < used_.size(); ++k)
       if (!used_[k] && !header()[k].empty()) unused.push_back(in_quotes(header()[k]));
     if (!unused.empty()) note("unused columns: " + prefrank::detail::listed(unused, 30));
   }
 
-  [[nodiscard]] bool same_value(std::string_view x, std::string_view y) const {
-    return x == y || (x.size() == y.size() && options_->letter_case != name_case::keep &&
-                      lowered(x) == lowered(y));
-  }
+  [[nodiscard]] const read_options& options() const { return *options_; }
+
+  /// The columns to exclude by that this table lacks. Another file may have them.
+  [[nodiscard]] const std::vector<std::string>& missing_columns() const { return missing_; }
 
  private:
   struct exclusion {
@@ -163,16 +173,19 @@ class table_cursor {
       e.column = has(role::system) ? column(role::system) : column(role::system_a);
       e.other_column = column(role::system_b);
       if (e.column == absent) return;  // A wide table, whose reader drops the column.
+    } else if (const auto found = find_column(header(), name)) {
+      e.column = claim(*found);
     } else {
-      e.column = claim(required_column(name));
+      missing_.push_back(name);
+      return;
     }
     exclusions_.push_back(std::move(e));
   }
 
   bool excluded() {
     for (const exclusion& e : exclusions_)
-      if (same_value(cell(e.column), e.value) ||
-          (e.other_column != absent && same_value(cell(e.other_column), e.value))) {
+      if (options_->same_value(cell(e.column), e.value) ||
+          (e.other_column != absent && options_->same_value(cell(e.other_column), e.value))) {
         leave_out(e.why);
         return true;
       }
@@ -203,6 +216,7 @@ class table_cursor {
   std::size_t by_ = absent;
   std::vector<bool> used_;
   std::vector<exclusion> exclusions_;
+  std::vector<std::string> missing_;
   std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::size_t>> left_out_;
 };
 

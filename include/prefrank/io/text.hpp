@@ -28,12 +28,20 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+constexpr char lowered(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 /// With A to Z in lower case.
 inline std::string lowered(std::string_view text) {
   std::string result(text);
-  for (char& c : result)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  for (char& c : result) c = lowered(c);
   return result;
+}
+
+inline bool equal_but_for_case(std::string_view x, std::string_view y) {
+  return std::equal(x.begin(), x.end(), y.begin(), y.end(),
+                    [](char p, char q) { return lowered(p) == lowered(q); });
 }
 
 /// The form in which headers and labels are compared: "System A" and "system-a" are "system_a".

@@ -45,28 +45,50 @@ class vote_collector {
     return true;
   }
 
-  void add_out(const vote_row& row) { group_->out.emplace_back(row.trial, row.cast); }
+  void add_out(const vote_row& row) {
+    group_->out.emplace_back(row.trial, row.cast);
+    posted_.try_emplace(row.trial, row.cast);
+  }
 
-  /// A flagged vote does not count, but its trial has come back.
-  void add_flagged(std::uint32_t trial) { flagged_.insert(trial); }
+  /// What a trial asked, if a row has posted it with no winner.
+  [[nodiscard]] const vote* posted(std::uint32_t trial) const {
+    const auto found = posted_.find(trial);
+    return found == posted_.end() ? nullptr : &found->second;
+  }
 
   /// Keeps as out only the trials that no other row answers.
-  void finish() {
-    if (group_->out.empty()) return;
+  void finish(const name_table& left_out, std::vector<std::string>& notes) {
     std::set<std::tuple<std::uint32_t, std::size_t, listener_id>> seen;
+    std::vector<std::size_t> first_pair(group_->trials.size(), no_pair);
+    std::size_t repeats = 0;
+    std::size_t contradictions = 0;
     for (std::size_t row = 0; row < group_->trial_of.size(); ++row) {
       const vote& v = group_->votes.rows[row];
-      for (const listener_id listener : {v.listener, unknown})
-        seen.emplace(group_->trial_of[row], pair_index(v.a, v.b), listener);
+      const std::uint32_t trial = group_->trial_of[row];
+      const std::size_t pair = pair_index(v.a, v.b);
+      if (trial == unknown) continue;
+      if (v.listener == unknown && std::exchange(first_pair[trial], pair) == pair) ++repeats;
+      const vote* const asked = posted(trial);
+      if (asked == nullptr) continue;
+      if (asked->listener == unknown && pair_index(asked->a, asked->b) != pair) ++contradictions;
+      for (const listener_id listener : {v.listener, unknown}) seen.emplace(trial, pair, listener);
     }
+    if (repeats > 0)
+      notes.push_back(
+          "kept " + counted(repeats, "vote") +
+          " repeating a trial with no listener named; check that no results were given twice");
+    if (contradictions > 0)
+      notes.push_back("kept " + counted(contradictions, "vote") +
+                      " naming other systems than the same trial's row with no winner");
     std::erase_if(group_->out, [&](const auto& entry) {
       const auto& [trial, v] = entry;
-      return flagged_.contains(trial) ||
+      return left_out.find(group_->trials[trial]) ||
              !seen.emplace(trial, pair_index(v.a, v.b), v.listener).second;
     });
   }
 
  private:
+  static constexpr std::size_t no_pair = ~std::size_t{0};
   /// Equal votes with no listener or utterance share a row, so memory follows pairs, not votes.
   void add_plain(const vote& v) {
     auto& rows = group_->votes.rows;
@@ -90,7 +112,7 @@ class vote_collector {
   data_group* group_;
   std::vector<std::uint32_t> row_of_;
   std::unordered_map<std::uint64_t, std::size_t> first_vote_;  // By (trial, listener).
-  std::set<std::uint32_t> flagged_;
+  std::unordered_map<std::uint32_t, vote> posted_;
 };
 
 }  // namespace prefrank::io::detail

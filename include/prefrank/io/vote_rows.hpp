@@ -10,9 +10,12 @@
 namespace prefrank::io::detail {
 
 inline bool is_votes_header(const header_row& header, const read_options& options) {
-  return has_columns(header, {role::system_a, role::system_b}, options) &&
-         (has_columns(header, {role::winner}, options) ||
-          has_columns(header, {role::grade}, options));
+  const auto has = [&](role r) { return has_columns(header, {r}, options); };
+  // A blind platform returns trials and winners alone. Earlier files say what each trial asked.
+  const bool blind =
+      has(role::trial) && !has(role::system_a) && !has(role::system_b) && !has(role::system);
+  return (blind || (has(role::system_a) && has(role::system_b))) &&
+         (has(role::winner) || has(role::grade));
 }
 
 inline winner_labels::reading read_outcome(const table_cursor& cursor, winner_labels& labels) {
@@ -35,9 +38,17 @@ inline winner_labels::reading read_outcome(const table_cursor& cursor, winner_la
 inline void read_vote_details(const table_cursor& cursor, dataset_builder::part& group,
                               name_case letter_case, vote_row& row) {
   vote_table& votes = group.data.votes;
-  row.cast.a = group.namer.id_of(cursor.cell(role::system_a), votes.systems, cursor, letter_case);
-  row.cast.b = group.namer.id_of(cursor.cell(role::system_b), votes.systems, cursor, letter_case);
-  row.cast.utterance = cursor.id_of(cursor.cell(role::utterance), votes.utterances);
+  if (cursor.has(role::system_a)) {
+    row.cast.a = group.namer.id_of(cursor.cell(role::system_a), votes.systems, cursor, letter_case);
+    row.cast.b = group.namer.id_of(cursor.cell(role::system_b), votes.systems, cursor, letter_case);
+    row.cast.utterance = cursor.id_of(cursor.cell(role::utterance), votes.utterances);
+  } else if (const vote* const asked = group.collector.posted(row.trial)) {
+    row.cast = *asked;
+  } else {
+    cursor.fail("there are no columns system_a and system_b, and no earlier file posts trial " +
+                in_quotes(cursor.cell(role::trial)) +
+                "; give the batch first, or name the columns with --system-a and --system-b");
+  }
   row.cast.listener = cursor.id_of(cursor.cell(role::listener), votes.listeners);
   if (!cursor.cell(role::count).empty())
     row.cast.count = cursor.whole_number(cursor.column(role::count), 0, 1e12);
@@ -55,14 +66,15 @@ inline void read_vote_rows(csv_file& file, dataset_builder& builder) {
     if (!collector.add(row, file.name()))
       cursor.leave_out("repeating a trial and listener", "row", row.line);
   };
-  while (cursor.next()) {
-    auto& group = builder.group_of(cursor);
-    vote_row row{{}, cursor.id_of(cursor.cell(role::trial), group.data.trials), cursor.line()};
+  const auto forget_trial = [&] { builder.leave_out_trial(cursor.cell(role::trial)); };
+  while (cursor.next(forget_trial)) {
     if (is_flagged(cursor)) {
-      group.collector.add_flagged(row.trial);
+      forget_trial();
       cursor.leave_out("marked as flagged");
       continue;
     }
+    auto& group = builder.group_of(cursor);
+    vote_row row{{}, cursor.id_of(cursor.cell(role::trial), group.data.trials), cursor.line()};
     read_vote_details(cursor, group, builder.options().letter_case, row);
     if (row.cast.a == row.cast.b) {
       cursor.leave_out("comparing a system with itself");
@@ -84,7 +96,7 @@ inline void read_vote_rows(csv_file& file, dataset_builder& builder) {
     if (flip) row.cast.result = flipped(row.cast.result);
     keep(*collector, row);
   }
-  cursor.add_notes(builder.notes());
+  builder.end_file(cursor);
 }
 
 }  // namespace prefrank::io::detail

@@ -29,8 +29,11 @@ class winner_labels {
     add(options.b_labels, outcome::b);
     add(options.tie_labels, outcome::tie);
     using list = std::initializer_list<std::string_view>;
-    const auto header = [&](role r) { return std::string_view(cursor.header()[cursor.column(r)]); };
-    const std::string column = cursor.has(role::winner) ? keyword(header(role::winner)) : "";
+    const auto header = [&](role r) {
+      return cursor.has(r) ? std::string_view(cursor.header()[cursor.column(r)])
+                           : headers_for(r).front();
+    };
+    const std::string column = keyword(header(role::winner));
     if (column == "is_a_selected") {
       add(list{"1", "1.0", "true", "yes"}, outcome::a);
       add(list{"0", "0.0", "false", "no"}, outcome::b);
@@ -90,8 +93,8 @@ class winner_labels {
   }
 
   static std::optional<outcome> name(const table_cursor& cursor, std::string_view label) {
-    if (cursor.same_value(label, cursor.cell(role::system_a))) return outcome::a;
-    if (cursor.same_value(label, cursor.cell(role::system_b))) return outcome::b;
+    if (cursor.options().same_value(label, cursor.cell(role::system_a))) return outcome::a;
+    if (cursor.options().same_value(label, cursor.cell(role::system_b))) return outcome::b;
     return std::nullopt;
   }
 

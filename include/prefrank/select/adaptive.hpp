@@ -37,7 +37,7 @@ struct adaptive_options {
   /// A prior, by system id and on any scale. It may be short, or hold NaN.
   std::vector<double> earlier_scores{};
   /// Done once every 95% interval of a score is at most this wide on each side. For the order: once
-  /// each gap's interval is that narrow or excludes zero. Votes are assumed independent.
+  /// each gap's interval is that narrow or its sign is clear. Votes are assumed independent.
   std::optional<double> precision{};
 };
 
@@ -88,8 +88,7 @@ class adaptive {
     trials_ = 0;
     for (const pair_total& p : snapshot.totals.pairs) {
       const double gap = scores[p.a] - scores[p.b];
-      const double variance =
-          detail::gap_variance(covariance, p.a, p.b);
+      const double variance = detail::gap_variance(covariance, p.a, p.b);
       // An uncertain gap is shrunk, as in the probit approximation. The jitter settles ties.
       const double information = vote_information(link_, gap / std::sqrt(1 + 0.4 * variance));
       pairs_.push_back({p.votes() + snapshot.out[pairs_.size()],
@@ -154,6 +153,11 @@ class adaptive {
                         : math::infinity);
   }
 
+  /// Robbins's (1970) mixture boundary at 5%, which holds however often it is checked.
+  static bool sign_is_clear(double gap, double variance) {
+    return gap * gap > variance * (1 + variance) * std::log(400 * (1 + 1 / variance));
+  }
+
   [[nodiscard]] bool precise_enough() const {
     if (!options_.precision) return false;
     const auto within = [](double variance, double width) {
@@ -163,8 +167,9 @@ class adaptive {
       if (options_.aim == aim::scores && !within(gain_.variance(b), *options_.precision))
         return false;
       for (system_id a = 0; options_.aim == aim::order && a < b; ++a)
-        if (!within(gain_.gap_variance(a, b),
-                    std::max(*options_.precision, std::abs(scores_[a] - scores_[b]))))
+        if (const double variance = gain_.gap_variance(a, b);
+            !within(variance, *options_.precision) &&
+            !sign_is_clear(scores_[a] - scores_[b], variance))
           return false;
     }
     return true;

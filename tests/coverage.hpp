@@ -1,0 +1,94 @@
+// How often intervals cover the truth in simulated tests, for tests and benchmarks.
+#pragma once
+
+#include <functional>
+#include <prefrank/aggregate/assess.hpp>
+#include <prefrank/experiment/run.hpp>
+
+#include "random_votes.hpp"
+
+struct coverage {
+  double scores = 0;
+  double gaps = 0;  ///< Of each system to system 0.
+  double ranks = 0;
+  double false_discovery = 0;  ///< The share of tests in which Holm's method gives a wrong sign.
+};
+
+/// `one_test(seed)` returns an assessment, and the truth for it.
+inline coverage measure_coverage(
+    std::size_t tests,
+    const std::function<std::pair<prefrank::assessment, prefrank::ranking>(std::uint64_t)>&
+        one_test) {
+  std::vector<coverage> each(tests);
+  prefrank::parallel_for(tests, {}, [&](std::size_t k) {
+    const auto [found, truth] = one_test(k + 1);
+    const auto true_ranks = truth.ranks();
+    const auto bounds = found.rank_intervals();
+    const auto n = static_cast<double>(truth.scores.size());
+    const auto holds = [](prefrank::interval i, double x) {
+      return i.lower <= x && x <= i.upper ? 1 : 0;
+    };
+    for (prefrank::system_id i = 0; i < truth.scores.size(); ++i) {
+      each[k].scores += holds(found.score(i), truth.scores[i]) / n;
+      if (i > 0)
+        each[k].gaps += holds(found.compare(i, 0).gap, truth.scores[i] - truth.scores[0]) / (n - 1);
+      if (bounds[i].lower <= true_ranks[i] && true_ranks[i] <= bounds[i].upper)
+        each[k].ranks += 1 / n;
+    }
+    for (const prefrank::difference& d : found.all_pairs())
+      if (d.adjusted_p < 0.05 && truth.scores[d.a] <= truth.scores[d.b] + 1e-9)
+        each[k].false_discovery = 1;
+  });
+  coverage total;
+  for (const coverage& c : each)
+    for (const auto member :
+         {&coverage::scores, &coverage::gaps, &coverage::ranks, &coverage::false_discovery})
+      total.*member += c.*member / static_cast<double>(tests);
+  return total;
+}
+
+/// Each test has fresh true scores, listeners and utterances. The truth is the population's fit.
+template <class Selector, class Aggregator = prefrank::bradley_terry>
+coverage vote_coverage(std::size_t tests, std::size_t systems, double spread, std::size_t budget,
+                       prefrank::listener_options panel, const Selector& select,
+                       const prefrank::assess_options& options = {},
+                       const Aggregator& aggregate = {}) {
+  return measure_coverage(tests, [&](std::uint64_t seed) {
+    prefrank::listener_options fresh = panel;
+    fresh.seed = seed;
+    auto listeners = panel_of(systems, spread, fresh);
+    prefrank::listening_test test{listeners.participants(), select, {budget, seed}};
+    run(test, listeners);
+    return std::pair{assess(aggregate, test.votes(), options), aggregate(listeners.population())};
+  });
+}
+
+/// Ratings are normal, with a listener's leniency and taste and an utterance's fit on top. In a
+/// crossed design every listener rates every clip, and otherwise three listeners do.
+inline coverage rating_coverage(std::size_t tests, std::size_t systems, std::size_t listeners,
+                                std::size_t utterances, bool crossed) {
+  using namespace prefrank;
+  return measure_coverage(tests, [&](std::uint64_t seed) {
+    const auto draws = [&](std::size_t count, double spread, int key) {
+      return normal_draws(count, spread, random_engine{seed, key});
+    };
+    auto quality = draws(systems, 0.4, 0);
+    const auto leniency = draws(listeners, 0.5, 1);
+    const auto taste = draws(listeners * systems, 0.3, 2);
+    const auto fit = draws(utterances * systems, 0.3, 3);
+    random_engine random{seed, 4};
+    rating_table ratings{{name_table::numbered("system", systems)}};
+    for (utterance_id u = 0; u < utterances; ++u)
+      for (system_id s = 0; s < systems; ++s)
+        for (std::size_t k = 0; k < (crossed ? listeners : 3); ++k) {
+          const auto l = static_cast<listener_id>(crossed ? k : random.below(listeners));
+          ratings.rows.push_back({s, u, l,
+                                  quality[s] + leniency[l] + taste[l * systems + s] +
+                                      fit[u * systems + s] + 0.6 * normal_draw(random)});
+        }
+    const double noise = std::sqrt(2 * (0.36 + 0.09 + 0.09 + (crossed ? 0 : 0.25)));
+    for (double& q : quality) q /= noise;
+    return std::pair{assess(bradley_terry{}, ratings),
+                     bradley_terry{}(simulated_listeners<probit>{quality}.population())};
+  });
+}
