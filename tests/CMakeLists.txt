@@ -5,6 +5,7 @@ set_source_files_properties(catch_main.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_link_libraries(prefrank_tests PRIVATE prefrank::io prefrank::certify
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+target_compile_options(prefrank_tests PRIVATE -O2)
 target_compile_definitions(prefrank_tests PRIVATE
   PREFRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PREFRANK_COMMAND="$<TARGET_FILE:prefrank>")
 add_dependencies(prefrank_tests prefrank)
@@ -28,6 +29,7 @@ function(test_example name expected)
 endfunction()
 test_example(demo "SRCC with the truth: (0\\.9|1\\.0)")
 test_example(rank_votes "^natural 1.09861\nvocoder [^\n]*\nbaseline -1.09861")
+test_example(intervals "gap 0.847298, from -0.5052[0-9]* to 2.1998")
 test_example(custom_link "^gap 1\n")
 test_example(custom_selector "against_anchor 0\\.[78][0-9]*\npair_balanced 0\\.9")
 test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")

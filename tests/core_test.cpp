@@ -90,3 +90,13 @@ TEST_CASE("a prior lines up by name", "[core]") {
   CHECK(std::isnan(scores[1]));
   CHECK_THROWS_AS(earlier.scores_of({"p", "q"}), input_error);
 }
+
+TEST_CASE("names that differ in any one byte are different", "[core]") {
+  name_table names;
+  for (std::size_t length = 0; length < 40; ++length) {
+    REQUIRE_NOTHROW(names.add_new(std::string(length, '\0')));
+    for (std::size_t k = 0; k < length; ++k)
+      REQUIRE_NOTHROW(names.add_new(std::string(length, '\0').replace(k, 1, "x")));
+  }
+  for (std::uint32_t i = 0; i < names.size(); ++i) REQUIRE(names.id(names[i]) == i);
+}

@@ -11,7 +11,7 @@ nlohmann::json rank_shared(const std::string& name, std::vector<std::string> fla
 }
 }  // namespace
 
-TEST_CASE("scores match BradleyTerry2 for both links", "[.shared]") {
+TEST_CASE("scores and errors match BradleyTerry2 for both links", "[.shared]") {
   prefrank::io::csv_file reference(shared_file("reference/scores.csv"));
   REQUIRE(reference.find_header([](const auto& header) { return header.size() == 5; }));
   std::map<std::pair<std::string, std::string>, nlohmann::json> fits;
@@ -19,8 +19,13 @@ TEST_CASE("scores match BradleyTerry2 for both links", "[.shared]") {
     const std::vector<std::string> cells(row.cells.begin(), row.cells.end());
     CAPTURE(cells);
     auto& fit = fits[{cells[0], cells[1]}];
-    if (fit.is_null()) fit = rank_shared("data/votes/" + cells[0] + ".csv", {"--model", cells[1]});
+    if (fit.is_null())
+      fit = rank_shared("data/votes/" + cells[0] + ".csv",
+                        {"--model", cells[1], "--cluster", "none"});
     CHECK_THAT(field(fit, cells[2]), near(std::stod(cells[3]), 1e-5));
+    if (cells[0] == "soundquality" || cells[0] == "tone_mapping" ||
+        cells[0] == "citations")  // No ties.
+      CHECK_THAT(field(fit, cells[2], "se"), near(std::stod(cells[4]), 1e-5));
   }
   CHECK(fits.size() == 12);
 }
@@ -47,4 +52,26 @@ TEST_CASE("every selector learns the ranking from real and derived votes", "[.sh
     CHECK(rows[k + 1]["lcc"] > 0.95);
     CHECK(rows[k + 1]["srcc"] > rows[k]["srcc"]);
   }
+}
+
+TEST_CASE("other tools' layouts give the scores of their twins", "[.shared]") {
+  const auto [layout, twin] = GENERATE(table<std::string, std::string>(
+      {{"llmfao_evalica_layout", "llmfao"}, {"tone_mapping_pwcmp_layout", "tone_mapping"}}));
+  const auto ours = rank_shared("data/votes/" + twin + ".csv")["systems"];
+  CHECK(rank_shared("data/layouts/" + layout + ".csv")["systems"] == ours);
+}
+
+TEST_CASE("real ratings are paired as their design allows", "[.shared]") {
+  CHECK(rank_shared("data/codec_mushra/ratings.csv")["notes"].dump() ==
+        containing{"within each listener and utterance"});
+  const auto mos = rank_shared("data/ratings/vcc2020_english.csv");
+  CHECK(mos["notes"].dump() == containing{"across listeners"});
+  CHECK(field(mos, "ref", "component") == 2);
+}
+
+TEST_CASE("the two VCC2020 panels conflict on 29 pairs", "[.shared]") {
+  const auto study =
+      scratch{}.prefrank({"study", shared_file("data/ratings/vcc2020_english.csv"),
+                          shared_file("data/ratings/vcc2020_japanese.csv"), "--repeats", "1"});
+  CHECK(study.err == containing{"in 29 of 496 pairs"});
 }

@@ -25,7 +25,8 @@ class hash_index {
     slot& found = slots_[probe(tag, matches)];
     if (found.position != unknown) return found.position;
     found = {tag, static_cast<std::uint32_t>(fresh)};
-    if (++size_ * 3 > slots_.size()) grow();
+    // While the table is small, keep it nearly empty: each collision is a mispredicted branch.
+    if (++size_ * (size_ < 1024 ? 16 : 3) > slots_.size()) grow();
     return static_cast<std::uint32_t>(fresh);
   }
 

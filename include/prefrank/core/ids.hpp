@@ -26,7 +26,8 @@ constexpr std::size_t pair_count(std::size_t systems) { return systems * (system
 
 /// The position of an unordered pair in 01, 02, 12, 03, ... A new system only appends.
 constexpr std::size_t pair_index(system_id a, system_id b) {
-  return pair_count(std::max(a, b)) + std::min(a, b);
+  const system_id swap = (a ^ b) & (0U - static_cast<system_id>(a < b));  // With no branch.
+  return pair_count(a ^ swap) + (b ^ swap);
 }
 
 }  // namespace prefrank

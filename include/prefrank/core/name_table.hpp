@@ -1,7 +1,9 @@
 // Names, numbered in the order of their first use.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "prefrank/core/hash_index.hpp"
+#include "prefrank/core/random.hpp"
 
 namespace prefrank {
 
@@ -37,9 +40,8 @@ class name_table {
 
   /// The name's id, which is size() if it is new.
   std::uint32_t add(std::string_view name) {
-    const auto id = index_.find_or_add(hash(name), size(), equals{names_, name});
-    if (id == size()) names_.emplace_back(name);
-    return id;
+    const auto known = find(name);
+    return known ? *known : append(name);
   }
 
   /// Throws if the name is already there.
@@ -49,7 +51,8 @@ class name_table {
   }
 
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
-    const auto id = index_.find(hash(name), equals{names_, name});
+    const key wanted{*this, name};
+    const auto id = index_.find(wanted.hash(), wanted);
     return id == unknown ? std::nullopt : std::optional{id};
   }
 
@@ -81,13 +84,53 @@ class name_table {
   [[nodiscard]] auto end() const { return names_.end(); }
 
  private:
-  struct equals {
-    const std::vector<std::string>& names;
-    std::string_view name;
-    bool operator()(std::uint32_t id) const { return names[id] == name; }
-  };
-  static std::uint64_t hash(std::string_view name) { return std::hash<std::string_view>{}(name); }
+  /// A name's length and its first and last 8 bytes, which is all of a name of up to 16. Comparing
+  /// these needs no call and no loop, and readers look up several names for every row.
+  struct digest {
+    std::size_t size = 0;
+    std::uint64_t head = 0;
+    std::uint64_t tail = 0;
 
+    explicit digest(std::string_view name) : size(name.size()) {
+      const auto load = [&](std::size_t bytes) {
+        std::memcpy(&head, name.data(), bytes);
+        std::memcpy(&tail, name.data() + size - bytes, bytes);
+      };
+      if (size >= 8) {
+        load(8);
+      } else if (size >= 4) {
+        load(4);
+      } else {
+        for (const char c : name) head = head << 8U | static_cast<unsigned char>(c);
+      }
+    }
+    friend bool operator==(const digest&, const digest&) = default;
+  };
+
+  struct key {
+    const name_table& table;
+    std::string_view name;
+    digest brief{name};
+
+    [[nodiscard]] std::uint64_t hash() const {
+      if (brief.size > 16) return std::hash<std::string_view>{}(name);
+      return random_engine::mix(brief.head + std::rotl(brief.tail * 0x9e3779b97f4a7c15U, 29) +
+                                brief.size);
+    }
+    bool operator()(std::uint32_t id) const {
+      return table.digests_[id] == brief && (brief.size <= 16 || table.names_[id] == name);
+    }
+  };
+
+  std::uint32_t append(std::string_view name) {
+    const key added{*this, name};
+    const auto id = index_.find_or_add(added.hash(), size(), added);
+    digests_.push_back(added.brief);
+    names_.emplace_back(name);
+    return id;
+  }
+
+  std::vector<digest> digests_;
   std::vector<std::string> names_;
   detail::hash_index index_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -59,18 +60,22 @@ namespace detail {
 /// Few systems: one pass over the votes into a table that stays in the cache.
 inline tally dense_tally(const vote_table& votes) {
   const std::size_t n = votes.systems.size();
-  std::vector<double> wins(n * n);
+  std::vector<std::array<double, 2>> records(n * n);  // Wins and losses, as the sides stood.
   for (const vote& v : votes.rows) {
     votes.check(v);
     const double won = v.count * share_of_a(v.result);
-    wins[v.a * n + v.b] += won;
-    wins[v.b * n + v.a] += v.count - won;
+    auto& [wins, losses] = records[v.a * n + v.b];
+    wins += won;
+    losses += v.count - won;
   }
   tally result{n};
   for (system_id a = 0; a < n; ++a)
-    for (system_id b = a + 1; b < n; ++b)
-      if (const pair_total p{a, b, wins[a * n + b], wins[b * n + a]}; p.votes() > 0)
+    for (system_id b = a + 1; b < n; ++b) {
+      const auto& first = records[a * n + b];
+      const auto& second = records[b * n + a];
+      if (const pair_total p{a, b, first[0] + second[1], first[1] + second[0]}; p.votes() > 0)
         result.pairs.push_back(p);
+    }
   return result;
 }
 

@@ -2,9 +2,11 @@
 // of the first lines with each separator, until the caller recognises one.
 #pragma once
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +22,7 @@ using header_row = std::vector<std::string>;
 
 class csv_file {
  public:
-  static constexpr std::size_t block_bytes = 1U << 16U;
+  static constexpr std::size_t block_bytes = 1U << 17U;
   static constexpr std::size_t max_row_bytes = 1U << 24U;
   static constexpr std::size_t max_header_bytes = 1U << 20U;
   static constexpr std::size_t max_title_lines = 100;
@@ -65,19 +67,11 @@ class csv_file {
   /// Reads a file that has no header, with one cell in each line.
   void read_as_list() { start_rows('\x1f', bytes_.starts_with("\uFEFF") ? 3 : 0, 1); }
 
-  /// The next row that is not blank.
+  /// The next row that is not blank. It is valid until the next call.
   bool next(csv_row& row) {
-    while (!parser_->take(row)) {
-      if (broken_) fail(parser_->line(), "a quotation mark is out of place or is never closed");
-      if (finished_) return false;
-      if (parser_->unfinished_bytes() > max_row_bytes)
-        fail(parser_->line(), "the row is longer than 16 MB; is a quotation mark never closed?");
-      if (position_ == bytes_.size()) read(block_bytes);
-      const std::string_view block = std::string_view(bytes_).substr(position_, block_bytes);
-      position_ += block.size();
-      finished_ = block.empty();
-      broken_ = !parser_->feed(block, finished_);
-    }
+    while (taken_ == blocks_.at(current_).size())
+      if (!next_block()) return false;
+    row = blocks_.at(current_)[taken_++];
     return true;
   }
 
@@ -105,9 +99,35 @@ class csv_file {
 
   static header_row split(std::string_view text, char separator) {
     csv_parser parser(separator);
-    csv_row row;
-    if (!parser.feed(text, true) || !parser.take(row)) return {};
-    return {row.cells.begin(), row.cells.end()};
+    csv_block block;
+    if (!parser.feed(text, true, block) || block.size() == 0) return {};
+    return {block[0].cells.begin(), block[0].cells.end()};
+  }
+
+  enum class progress : std::uint8_t { more, finished, broken };
+
+  progress parse_into(csv_block& block) {
+    if (parser_->unfinished_bytes() > max_row_bytes)
+      fail(parser_->line(), "the row is longer than 16 MB; is a quotation mark never closed?");
+    if (position_ == bytes_.size()) read(block_bytes);
+    const std::string_view bytes = std::string_view(bytes_).substr(position_, block_bytes);
+    position_ += bytes.size();
+    if (!parser_->feed(bytes, bytes.empty(), block)) return progress::broken;
+    return bytes.empty() ? progress::finished : progress::more;
+  }
+
+  /// Another thread parses one block ahead, while the caller interprets the current one.
+  bool next_block() {
+    if (progress_ == progress::broken)
+      fail(parser_->line(), "a quotation mark is out of place or is never closed");
+    if (progress_ == progress::finished) return false;
+    current_ = 1 - current_;
+    progress_ = ahead_.valid() ? ahead_.get() : parse_into(blocks_.at(current_));
+    taken_ = 0;
+    if (progress_ == progress::more)
+      ahead_ = std::async(std::launch::async,
+                          [this, &block = blocks_.at(1 - current_)] { return parse_into(block); });
+    return true;
   }
 
   void start_rows(char separator, std::size_t position, std::size_t line) {
@@ -133,8 +153,11 @@ class csv_file {
   std::size_t header_line_ = 1;
   std::vector<std::string> titles_;
   char separator_ = ',';
-  bool broken_ = false;
-  bool finished_ = false;
+  std::array<csv_block, 2> blocks_;
+  std::size_t current_ = 0;
+  std::size_t taken_ = 0;
+  progress progress_ = progress::more;
+  std::future<progress> ahead_;  // Last, so that it ends before anything that it uses.
 };
 
 }  // namespace prefrank::io

@@ -1,12 +1,13 @@
-// libcsv behind a C++ interface: feed it bytes, then take the finished rows and their line numbers.
+// libcsv behind a C++ interface: bytes go in, and blocks of whole rows with their line numbers come
+// out.
 #pragma once
 
 #include <csv.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -15,11 +16,46 @@
 namespace prefrank::io {
 
 struct csv_row {
-  std::vector<std::string_view> cells;  ///< Trimmed. Valid until the parser is fed again.
-  std::size_t line = 0;                 ///< Where the row starts.
+  std::span<const std::string_view> cells;  ///< Trimmed, and valid as long as their block.
+  std::size_t line = 0;                     ///< Where the row starts.
 };
 
-class csv_parser {
+/// The rows, blank ones aside, that some bytes completed. Two threads each hold a block, so blocks
+/// and the parser keep to their own cache lines.
+class alignas(128) csv_block {
+ public:
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
+  csv_row operator[](std::size_t k) const {
+    const std::size_t first = k == 0 ? 0 : rows_[k - 1].cells_end;
+    return {{cells_.data() + first, rows_[k].cells_end - first}, rows_[k].line};
+  }
+
+ private:
+  friend class csv_parser;
+  struct row_end {
+    std::size_t cells_end;
+    std::size_t line;
+  };
+
+  [[nodiscard]] std::span<const std::string_view> unfinished() const {
+    return std::span(cells_).subspan(rows_.empty() ? 0 : rows_.back().cells_end);
+  }
+
+  /// Cells stand end to end in text_, which must have room.
+  void add(std::string_view cell) {
+    char* const copy = text_.data() + used_;
+    if (!cell.empty()) std::memcpy(copy, cell.data(), cell.size());
+    used_ += cell.size();
+    cells_.emplace_back(copy, cell.size());
+  }
+
+  std::vector<char> text_;
+  std::size_t used_ = 0;
+  std::vector<std::string_view> cells_;  // The last ones may belong to a row that has not ended.
+  std::vector<row_end> rows_;
+};
+
+class alignas(128) csv_parser {
  public:
   explicit csv_parser(char separator, std::size_t first_line = 1)
       : line_(first_line), row_line_(first_line) {
@@ -33,59 +69,45 @@ class csv_parser {
   csv_parser& operator=(csv_parser&&) = delete;
   ~csv_parser() { csv_free(&parser_); }
 
-  /// Drops the rows finished so far, and parses more. False if a quotation mark is out of place.
-  bool feed(std::string_view bytes, bool last) {
-    drop_finished_rows();
+  /// Refills a block. The one filled last must be another, and must still exist. Returns false if a
+  /// quotation mark is out of place.
+  bool feed(std::string_view bytes, bool last, csv_block& block) {
     quotes_seen_ = quotes_seen_ || bytes.find('"') != std::string_view::npos;
+    const auto carried =
+        block_ == nullptr ? std::span<const std::string_view>{} : block_->unfinished();
     // Room for all that these bytes can yield, so that the callbacks never throw through C code.
-    text_.resize(std::max(text_.size(), unfinished_bytes() + bytes.size() + 1));
-    ends_.reserve(ends_.size() + bytes.size() + 1);
-    rows_.reserve(bytes.size() + 1);
+    block.text_.resize(std::max(block.text_.size(), unfinished_bytes() + bytes.size() + 1));
+    block.used_ = 0;
+    block.cells_.clear();
+    block.cells_.reserve(carried.size() + bytes.size() + 1);
+    block.rows_.clear();
+    block.rows_.reserve(bytes.size() + 1);
+    for (const std::string_view cell : carried) block.add(cell);
+    block_ = &block;
     return ::csv_parse(&parser_, bytes.data(), bytes.size(), on_cell, on_row, this) ==
                bytes.size() &&
            (!last || csv_fini(&parser_, on_cell, on_row, this) == 0);
   }
 
-  /// The next finished row that is not blank.
-  bool take(csv_row& row) {
-    while (taken_ < rows_.size()) {
-      const std::size_t first = taken_ == 0 ? 0 : rows_[taken_ - 1].cells_end;
-      row.line = rows_[taken_].line;
-      row.cells.resize(rows_[taken_++].cells_end - first);
-      bool blank = true;
-      for (std::size_t k = 0; k < row.cells.size(); ++k) {
-        const std::size_t begin = ends_[first + k];
-        row.cells[k] = trimmed({text_.data() + begin, ends_[first + k + 1] - begin});
-        blank = blank && row.cells[k].empty();
-      }
-      if (!blank) return true;
-    }
-    return false;
-  }
-
   /// The line on which the unfinished row starts.
   [[nodiscard]] std::size_t line() const { return row_line_; }
 
-  /// An upper bound on the size of the unfinished row, just after feed().
+  /// An upper bound on the size of the unfinished row.
   [[nodiscard]] std::size_t unfinished_bytes() {
-    const std::size_t first = rows_.empty() ? 0 : rows_.back().cells_end;
-    return ends_.back() - ends_[first] + (ends_.size() - first) + csv_get_buffer_size(&parser_);
+    std::size_t size = csv_get_buffer_size(&parser_);
+    if (block_ != nullptr)
+      for (const std::string_view cell : block_->unfinished()) size += cell.size() + sizeof(cell);
+    return size;
   }
 
  private:
-  struct row_end {
-    std::size_t cells_end;
-    std::size_t line;
-  };
-
   static void on_cell(void* data, std::size_t size, void* context) {
     auto& self = *static_cast<csv_parser*>(context);
-    char* const cell = self.text_.data() + self.ends_.back();
-    if (size > 0) std::memcpy(cell, data, size);
-    self.ends_.push_back(self.ends_.back() + static_cast<std::uint32_t>(size));
-    self.after_return_ = false;
+    const std::string_view cell(static_cast<const char*>(data), size);
     if (self.quotes_seen_)
-      self.line_ += static_cast<std::size_t>(std::count(cell, cell + size, '\n'));
+      self.line_ += static_cast<std::size_t>(std::count(cell.begin(), cell.end(), '\n'));
+    self.block_->add(trimmed(cell));
+    self.after_return_ = false;
   }
 
   static void on_row(int terminator, void* context) {
@@ -93,25 +115,19 @@ class csv_parser {
     const bool rest_of_crlf = self.after_return_ && terminator == CSV_LF;
     self.after_return_ = terminator == CSV_CR;
     if (rest_of_crlf) return;
-    self.rows_.push_back({self.ends_.size() - 1, self.row_line_});
+    csv_block& block = *self.block_;
+    const auto cells = block.unfinished();
+    if (std::all_of(cells.begin(), cells.end(),
+                    [](std::string_view cell) { return cell.empty(); })) {
+      block.cells_.resize(block.cells_.size() - cells.size());
+    } else {
+      block.rows_.push_back({block.cells_.size(), self.row_line_});
+    }
     self.row_line_ = ++self.line_;
   }
 
-  void drop_finished_rows() {
-    if (rows_.empty()) return;
-    ends_.erase(ends_.begin(), ends_.begin() + static_cast<std::ptrdiff_t>(rows_.back().cells_end));
-    const std::uint32_t shift = ends_.front();
-    std::memmove(text_.data(), text_.data() + shift, ends_.back() - shift);
-    for (std::uint32_t& end : ends_) end -= shift;
-    rows_.clear();
-    taken_ = 0;
-  }
-
   ::csv_parser parser_{};
-  std::vector<char> text_;                 // All cells, end to end.
-  std::vector<std::uint32_t> ends_ = {0};  // Cell k is text_[ends_[k], ends_[k + 1]).
-  std::vector<row_end> rows_;
-  std::size_t taken_ = 0;
+  csv_block* block_ = nullptr;
   std::size_t line_;
   std::size_t row_line_;
   bool after_return_ = false;

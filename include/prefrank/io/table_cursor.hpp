@@ -42,7 +42,7 @@ class table_cursor {
   template <class OnExcluded>
   bool next(OnExcluded on_excluded) {
     while (file_->next(row_)) {
-      if (row_.cells.size() != used_.size()) fit_row_to_header();
+      if (row_.cells.size() > header().size()) drop_surplus_cells();
       if (repeats_header()) {
         leave_out("repeating the header");
       } else if (excluded()) {
@@ -61,7 +61,7 @@ class table_cursor {
   [[nodiscard]] bool has(role r) const { return column(r) != absent; }
   [[nodiscard]] bool is_used(std::size_t k) const { return used_[k]; }
   [[nodiscard]] std::string_view cell(std::size_t k) const {
-    return k == absent ? std::string_view{} : unguarded(row_.cells[k]);
+    return k < row_.cells.size() ? unguarded(row_.cells[k]) : std::string_view{};
   }
   [[nodiscard]] std::string_view cell(role r) const { return cell(column(r)); }
   [[nodiscard]] std::string_view group() const { return cell(by_); }
@@ -193,20 +193,20 @@ class table_cursor {
   }
 
   [[nodiscard]] bool repeats_header() const {
-    for (std::size_t k = 0; k < used_.size(); ++k)
-      if (row_.cells[k] != header()[k]) return false;
-    return true;
+    // The first test spares nearly every row the comparison.
+    return row_.cells[0].size() == header()[0].size() &&
+           std::equal(row_.cells.begin(), row_.cells.end(), header().begin(), header().end());
   }
 
-  /// Missing cells at the end are blank. Surplus cells mean that the columns have slipped.
-  void fit_row_to_header() {
-    while (row_.cells.size() > used_.size() && row_.cells.back().empty()) row_.cells.pop_back();
+  /// Surplus cells that hold anything mean that the columns have slipped.
+  void drop_surplus_cells() {
+    while (row_.cells.size() > used_.size() && row_.cells.back().empty())
+      row_.cells = row_.cells.first(row_.cells.size() - 1);
     if (row_.cells.size() > used_.size())
       fail(
           fmt::format("the row has {} cells and the header has {}; put text that contains '{}' "
                       "in double quotes",
                       row_.cells.size(), used_.size(), file_->separator()));
-    row_.cells.resize(used_.size());
   }
 
   csv_file* file_;

@@ -14,10 +14,7 @@
 
 namespace prefrank::io {
 
-/// Without the blanks at its ends. No-break spaces count as blanks.
-inline std::string_view trimmed(std::string_view text) {
-  const auto plain = [](char c) { return static_cast<unsigned char>(c - '!') <= '~' - '!'; };
-  if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
+[[gnu::noinline]] inline std::string_view without_blanks(std::string_view text) {
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view blank : {" ", "\t", "\r", "\n", "\u00A0", "\uFEFF"}) {
@@ -26,6 +23,12 @@ inline std::string_view trimmed(std::string_view text) {
     }
   }
   return text;
+}
+
+/// Without the blanks at its ends. No-break spaces count as blanks.
+inline std::string_view trimmed(std::string_view text) {
+  const auto plain = [](char c) { return static_cast<unsigned char>(c - '!') <= '~' - '!'; };
+  return text.empty() || (plain(text.front()) && plain(text.back())) ? text : without_blanks(text);
 }
 
 constexpr char lowered(char c) {
@@ -95,7 +98,7 @@ inline std::string in_quotes(std::string_view text) {
 }
 
 /// Whether a spreadsheet would take the text for a formula, once any leading apostrophes are gone.
-inline bool looks_like_formula(std::string_view text) {
+[[gnu::noinline]] inline bool looks_like_formula(std::string_view text) {
   const auto first = text.find_first_not_of('\'');
   return first != std::string_view::npos &&
          std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
@@ -107,7 +110,9 @@ inline std::string guarded(std::string_view text) {
 }
 
 inline std::string_view unguarded(std::string_view text) {
-  return text.starts_with('\'') && looks_like_formula(text) ? text.substr(1) : text;
+  if (text.empty() || text.front() != '\'') [[likely]]
+    return text;
+  return looks_like_formula(text) ? text.substr(1) : text;
 }
 
 }  // namespace prefrank::io

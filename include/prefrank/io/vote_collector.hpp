@@ -58,6 +58,7 @@ class vote_collector {
 
   /// Keeps as out only the trials that no other row answers.
   void finish(const name_table& left_out, std::vector<std::string>& notes) {
+    add_merged_rows();
     std::set<std::tuple<std::uint32_t, std::size_t, listener_id>> seen;
     std::vector<std::size_t> first_pair(group_->trials.size(), no_pair);
     std::size_t repeats = 0;
@@ -89,28 +90,34 @@ class vote_collector {
 
  private:
   static constexpr std::size_t no_pair = ~std::size_t{0};
+  static std::size_t slot_of(const vote& v) {
+    return 6 * pair_index(v.a, v.b) + 3 * static_cast<std::size_t>(v.a > v.b) +
+           static_cast<std::size_t>(grade_of(v.result) + 1);
+  }
+
   /// Equal votes with no listener or utterance share a row, so memory follows pairs, not votes.
   void add_plain(const vote& v) {
-    auto& rows = group_->votes.rows;
     const int grade = grade_of(v.result);
     if (v.listener != unknown || v.utterance != unknown || grade * grade > 1 ||
-        std::max(v.a, v.b) >= 512) {
-      rows.push_back(v);
+        group_->votes.systems.size() > 512) {
+      group_->votes.rows.push_back(v);
       return;
     }
-    const std::size_t slot =
-        6 * pair_index(v.a, v.b) + (v.a < v.b ? 0U : 3U) + static_cast<std::size_t>(grade + 1);
-    if (slot >= row_of_.size()) row_of_.resize(slot + 1, unknown);
-    if (row_of_[slot] == unknown) {
-      row_of_[slot] = static_cast<std::uint32_t>(rows.size());
-      rows.push_back(v);
-    } else {
-      rows[row_of_[slot]].count += v.count;
-    }
+    if (slot_of(v) >= merged_.size()) merged_.resize(6 * pair_count(group_->votes.systems.size()));
+    merged_[slot_of(v)] += v.count;
+  }
+
+  void add_merged_rows() {
+    for (system_id high = 1; 6 * pair_count(high) < merged_.size(); ++high)
+      for (system_id low = 0; low < high; ++low)
+        for (const auto [a, b] : {system_pair{low, high}, system_pair{high, low}})
+          for (const outcome result : {outcome::a, outcome::b, outcome::tie})
+            if (const double count = merged_[slot_of({a, b, result})]; count > 0)
+              group_->votes.rows.push_back({.a = a, .b = b, .result = result, .count = count});
   }
 
   data_group* group_;
-  std::vector<std::uint32_t> row_of_;
+  std::vector<double> merged_;                                 // Counts, by slot_of().
   std::unordered_map<std::uint64_t, std::size_t> first_vote_;  // By (trial, listener).
   std::unordered_map<std::uint32_t, vote> posted_;
 };

@@ -15,7 +15,7 @@ struct logit {
   static constexpr log_terms log_probability(double gap) {
     const double odds = math::exp(-math::abs(gap));  // Of the less likely side, so at most 1.
     const double likely = 1 / (1 + odds);
-    return {.value = (gap < 0 ? gap : 0) - math::log1p(odds),
+    return {.value = (gap < 0 ? gap : 0) - math::log(1 + odds),
             .slope = (gap < 0 ? 1 : odds) * likely,
             .curvature = -odds * likely * likely};
   }
