@@ -113,10 +113,10 @@ TEST_CASE("arena labels, and an unknown one", "[cases]") {
   const auto arena = folder.rank(
       "model_a,model_b,winner\nA,B,model_a\nA,B,model_a\nA,B,model_b\nA,B,tie (bothbad)\n");
   CHECK_THAT(gap(arena.json(), "A", "B"), near(std::log(2.5 / 1.5)));
-  const auto unknown =
+  const auto refused =
       folder.rank("system_a,system_b,winner,count\nA,B,a,4\nA,B,b,2\nA,B,skipped,1\n");
-  CHECK(unknown.status == 2);
-  CHECK(unknown.err == containing{"line 4: 'skipped'"});
+  CHECK(refused.status == 2);
+  CHECK(refused.err == containing{"line 4: 'skipped'"});
 }
 
 TEST_CASE("a model with no finite optimum gives an error, not a result", "[cases]") {

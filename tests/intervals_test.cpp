@@ -53,7 +53,7 @@ TEST_CASE("intervals cover with ties, under a prior, and for counts", "[interval
     vote_table all = panel.population();
     random_engine random{seed, 1};
     for (vote& v : votes.rows) v.result = random.uniform() < 0.4 ? outcome::tie : v.result;
-    for (vote v : panel.population().rows)
+    for (const vote& v : panel.population().rows)
       all.rows.push_back({v.a, v.b, outcome::tie, unknown, unknown, v.count * 0.4 / 0.6});
     return std::pair{assess(bradley_terry{}, votes), bradley_terry{}(all)};
   }));
@@ -93,7 +93,7 @@ TEST_CASE("a count means so many rows, and blank listeners are not one person", 
   for (std::size_t k = 0; k < 150; ++k) rows.rows[k].listener = unknown;
   vote_table counted = rows;
   for (vote& v : counted.rows) v.count = 2;
-  for (std::size_t k = 0; k < 400; ++k) rows.rows.push_back(vote{rows.rows[k]});
+  for (std::size_t k = 0; k < 400; ++k) rows.rows.push_back(rows.rows[k]);
   const assessment first = assess(bradley_terry{}, rows);
   const assessment second = assess(bradley_terry{}, counted);
   for (system_id i = 0; i < 6; ++i) CHECK_THAT(first.score(i).upper, near(second.score(i).upper));
@@ -106,7 +106,7 @@ TEST_CASE("copying every rating does not narrow the intervals", "[intervals]") {
     ratings.add(std::to_string(k % 4), std::to_string(random.below(10)),
                 k % 4 + 2 * normal_draw(random), std::to_string(random.below(40)));
   const assessment once = assess(bradley_terry{}, ratings);
-  for (std::size_t k = 0; k < 1200; ++k) ratings.rows.push_back(rating{ratings.rows[k]});
+  for (std::size_t k = 0; k < 1200; ++k) ratings.rows.push_back(ratings.rows[k]);
   CHECK_THAT(assess(bradley_terry{}, ratings).score(0).se, near(once.score(0).se, 1e-7));
   CHECK(once.notes.front() == "ratings are paired within each utterance, across listeners");
 }
@@ -130,10 +130,10 @@ TEST_CASE("a user's aggregator gets bootstrap intervals, the same on any threads
 }
 
 TEST_CASE("sampled errors for many systems match the exact ones", "[intervals]") {
-  const bool chain = GENERATE(false, true);
+  const bool in_a_row = GENERATE(false, true);
   constexpr system_id n = 1600;
-  vote_table votes = random_votes(panel_of(n, 0.5), chain ? 0 : 16000);
-  for (system_id i = 1; chain && i < n; ++i) votes.rows.push_back({i - 1, i, outcome::tie});
+  vote_table votes = random_votes(panel_of(n, 0.5), in_a_row ? 0 : 16000);
+  for (system_id i = 1; in_a_row && i < n; ++i) votes.rows.push_back({i - 1, i, outcome::tie});
   const assessment sampled = assess(bradley_terry{}, votes, {.baseline = votes.systems[7]});
   CHECK(sampled.notes.back() == containing{"found by sampling"});
 

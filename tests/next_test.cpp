@@ -43,6 +43,15 @@ TEST_CASE("next knows the trials that are out, and gives fresh ids", "[next]") {
   CHECK(second["status"] == "open");
 }
 
+TEST_CASE("a list of systems that could be misread is refused", "[next]") {
+  const auto [list, message] =
+      GENERATE(table<std::string, std::string>({{"x\ny,4.5\n", "line 2: expected one name a line"},
+                                                {"x\ny\nx\n", "line 3: 'x' is listed twice"},
+                                                {"My systems\n\nx\ny\n", "could be a title"}}));
+  CHECK(scratch{}.prefrank({"next", "--systems", "-", "--count", "1"}, list).err ==
+        containing{message});
+}
+
 TEST_CASE("next says wait, then done, and a spent budget is named", "[next]") {
   crowd test;
   const auto batch = test.next(50, {"--budget", "20"});

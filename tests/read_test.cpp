@@ -141,6 +141,11 @@ TEST_CASE("every row that is left out is counted in a note", "[read]") {
         }) == containing{"line 3: listener 'l' already has a different vote for trial '1'"});
 }
 
+TEST_CASE("a no-break space inside a name is a space", "[read]") {
+  CHECK(votes_in(plain_header + std::string("x\u00A01,y,a\nx 1,y,a\nx\u00A01,y,a\n")) ==
+        "x 1>y x 1>y x 1>y");
+}
+
 TEST_CASE("several files join, and groups stay apart", "[read]") {
   scratch folder;
   const auto first = folder.write("1.csv", "g,system_a,system_b,winner\nq,x,y,a\np,x,y,b\n");
@@ -158,7 +163,8 @@ TEST_CASE("long and wide ratings give the same table", "[read]") {
   const std::string text =
       GENERATE("listener,system,utterance,score\nl,x,u,4.5\nl,y,u,2\nm,x,u,3.5\nm,y,u,NA\n",
                "Listener;System;Utterance;MOS\nl;x;u;4,5\nl;y;u;2e0\nm;x;u;+3,5\nm;y;u;\n",
-               "listener,age,utterance,x,y\nl,31,u,4.5,2\nm,45,u,3.5,\n");
+               "listener,age,utterance,x,y,Remarks,Mean\nl,31,u,4.5,2,ok,3.25\nm,45,u,3.5,,,3."
+               "5\nTotal,,,8,2\n");
   const auto data = read_text_table(text);
   REQUIRE(data.kind == io::data_kind::ratings);
   CHECK(data.groups[0].ratings.means() == std::vector<double>{4, 2});

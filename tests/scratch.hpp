@@ -45,9 +45,9 @@ class scratch {
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
 
-  /// Returns the file's path.
-  std::string write(const std::string& name,
-                    const std::string& text) {  // NOLINT(*-const): it changes the folder
+  /// Returns the file's path. It changes the folder, and so is not const.
+  // NOLINTNEXTLINE(readability-make-member-function-const)
+  std::string write(const std::string& name, const std::string& text) {
     std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
     std::ofstream(path(name), std::ios::binary) << text;
     return path(name);

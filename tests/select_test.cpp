@@ -34,8 +34,7 @@ TEST_CASE("every selector obeys the laws", "[select]") {
     CHECK(check_selector_laws(pair_balanced{}, seed).broken == no_law);
     CHECK(check_selector_laws(bias_equalization{rule}, seed).broken == no_law);
     CHECK(check_selector_laws(merge_rank{rule}, seed).broken == no_law);
-    CHECK(check_selector_laws(merge_rank{fixed_count{3}, {1, 2}}, seed).broken ==
-          std::string_view{});
+    CHECK(check_selector_laws(merge_rank{fixed_count{3}, {1, 2}}, seed).broken == no_law);
   }
 }
 

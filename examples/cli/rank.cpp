@@ -23,6 +23,8 @@ model choose_model(const rank_options& options, const io::dataset& data,
   if (graded)
     remarks.emplace_back(grades ? "grades are fitted by a cumulative-link model"
                                 : "grades count by their sign alone");
+  if (prior)
+    remarks.emplace_back("scores and intervals include the prior, as far as the votes bear it out");
   return make_model({options.model, prior, grades, options.position});
 }
 

@@ -173,14 +173,13 @@ inline vote_table implied_votes(const rating_table& ratings) {
                                detail::rating_blocks(ratings, detail::pairing_for(ratings)));
 }
 
-/// Intervals come from the listeners and utterances, never from the number of derived pairs, so
-/// `cluster` cannot be turned off, and there is no bootstrap.
+/// Intervals come from the listeners and utterances, never from the number of derived pairs.
+/// Without `cluster`, they come from the smallest units: one listener's ratings of one utterance.
 template <aggregator Aggregator>
 assessment assess(const Aggregator& aggregate, const rating_table& ratings,
                   const assess_options& options = {}) {
   using namespace detail;
-  require(options.cluster && options.bootstrap == 0,
-          "intervals from ratings always come from their listeners and utterances, by formula");
+  require(options.bootstrap == 0, "there is no bootstrap for ratings");
   const pairing how = pairing_for(ratings);
   const rating_blocks grouped(ratings, how);
   std::vector<std::string> notes;
@@ -189,7 +188,8 @@ assessment assess(const Aggregator& aggregate, const rating_table& ratings,
                                               options.intervals, notes);
   if (!options.intervals || !fit.terms)
     return finish_assessment(fit, {}, {}, options, std::move(notes));
-  const evidence data = rating_evidence(fit, grouped, how);
+  evidence data = rating_evidence(fit, grouped, how);
+  if (!options.cluster && data.ways.size() > 1) data = {{data.ways.back()}, 0, 0, data.sums};
   if (data.ways.empty()) {
     notes.emplace_back("one listener and one utterance allow no intervals");
     return finish_assessment(fit, {}, {}, options, std::move(notes));

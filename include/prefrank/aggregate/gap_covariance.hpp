@@ -29,8 +29,7 @@ struct gap_information {
 
 struct sampled_variances {
   Eigen::VectorXd own;        // Of each centred score.
-  Eigen::VectorXd with_base;  // The exact covariance of each with the base system.
-  Eigen::VectorXd local;      // 1 / L_ii, below which no gap of system i can lie.
+  Eigen::VectorXd to_base;    // Of each gap to the base system.
   double relative_error = 0;  // Of the least certain standard error.
 };
 
@@ -54,6 +53,7 @@ inline sampled_variances sample_variances(const gap_information& given, system_i
 
   Eigen::ArrayXd own = Eigen::ArrayXd::Zero(n);
 
+  Eigen::ArrayXd to_base = Eigen::ArrayXd::Zero(n);
   sampled_variances result;
   random_engine random{seed, stream::resample};
   const std::size_t most =
@@ -70,20 +70,22 @@ inline sampled_variances sample_variances(const gap_information& given, system_i
     centre(x, given.groups.of, given.centre_weights);
     own += (x.array() - free * local * right.array()).square();
 
+    const Eigen::ArrayXd rest = x.array() - local * right.array();
+    to_base += (rest - rest[base]).square();
     const auto samples = static_cast<double>(k);
     result.own = free.square() * local + own / samples;
 
+    result.to_base = local + local[base] + to_base / samples;
     result.relative_error =
         (own / samples / result.own.array().max(1e-300)).maxCoeff() / std::sqrt(2 * samples);
   }
-  Eigen::VectorXd contrast = Eigen::VectorXd::Unit(n, base);
+  for (std::size_t e = 0; e < given.weights.size(); ++e)
+    if (const pair_total& p = given.totals.pairs[e]; p.a == base || p.b == base)
+      result.to_base[p.a + p.b - base] -= 2 * given.weights[e] * local[p.a] * local[p.b];
   for (system_id i = 0; i < n; ++i)
-    if (given.groups.of[i] == given.groups.of[base])
-      contrast[i] -= weight(i) / group_weight[given.groups.of[i]];
-  result.with_base = solver.solve(contrast, 1e-8);
-  centre(result.with_base, given.groups.of, given.centre_weights);
-  result.local = local;
-  result.own[base] = result.with_base[base];
+    if (given.groups.of[i] != given.groups.of[base])
+      result.to_base[i] = result.own[i] + result.own[base];
+  result.to_base[base] = 0;
   return result;
 }
 

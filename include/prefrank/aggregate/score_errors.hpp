@@ -49,13 +49,10 @@ class score_errors {
 
   /// Clustering never makes an interval narrower than it is for independent votes.
   [[nodiscard]] double gap_variance(system_id a, system_id b) const {
-    if (with_base_.size() == 0)
+    if (to_base_.size() == 0)
       return std::max(detail::gap_variance(widened_, a, b), detail::gap_variance(floor_, a, b));
-    const double sum = variance_[a] + variance_[b];
-    if (a != base_ && b != base_) return sum;
-    // Sampling noise could push a gap between close neighbours below its least possible variance.
-    const system_id other = a == base_ ? b : a;
-    return std::max(sum - 2 * with_base_[other], least_gap_variance_[other]);
+    if (a != base_ && b != base_) return variance_[a] + variance_[b];
+    return to_base_[a + b - base_] * (variance_[a] + variance_[b]) / (floor_(a, 0) + floor_(b, 0));
   }
 
   /// How far adaptive selection has probably pushed a score.
@@ -124,8 +121,7 @@ class score_errors {
     });
     floor_ += design_effect_ * outer.own(set);
     widened_ += design_effect_ * outer.own(set);
-    with_base_ = fit.dispersion * inner.with_base + design_effect_ * outer.with_base(set);
-    least_gap_variance_ = fit.dispersion * inner.local;
+    to_base_ = fit.dispersion * inner.to_base + design_effect_ * outer.to_base(set);
     sampling_error_ = std::max(inner.relative_error, outer.relative_error);
   }
 
@@ -134,8 +130,7 @@ class score_errors {
   Eigen::VectorXd variance_;
   Eigen::VectorXd freedom_;
   Eigen::VectorXd bias_;
-  Eigen::VectorXd with_base_;
-  Eigen::VectorXd least_gap_variance_;
+  Eigen::VectorXd to_base_;
   system_id base_ = 0;
   double design_effect_ = 1;
   std::optional<double> sampling_error_;

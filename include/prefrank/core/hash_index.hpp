@@ -26,7 +26,8 @@ class hash_index {
     if (found.position != unknown) return found.position;
     found = {tag, static_cast<std::uint32_t>(fresh)};
     // While the table is small, keep it nearly empty: each collision is a mispredicted branch.
-    if (++size_ * (size_ < 1024 ? 16 : 3) > slots_.size()) grow();
+    ++size_;
+    if (size_ * (size_ < 1024 ? 16 : 3) > slots_.size()) grow();
     return static_cast<std::uint32_t>(fresh);
   }
 

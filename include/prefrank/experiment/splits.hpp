@@ -68,7 +68,8 @@ void search_sets(std::size_t count, std::size_t size, State start, Extend extend
 inline std::vector<system_id> ids_by(const std::vector<double>& scores) {
   std::vector<system_id> ids(scores.size());
   std::iota(ids.begin(), ids.end(), 0);
-  std::stable_sort(ids.begin(), ids.end(), [&](auto x, auto y) { return scores[x] < scores[y]; });
+  std::sort(ids.begin(), ids.end(),
+            [&](auto x, auto y) { return std::pair{scores[x], x} < std::pair{scores[y], y}; });
   return ids;
 }
 

@@ -31,7 +31,8 @@ inline std::string add_clip(clip_paths& clips, std::string_view system, std::str
   if (system.empty() || utterance.empty()) return "the system or the utterance is blank";
   if (!fs::is_regular_file(file)) return "there is no file " + file.string();
   const fs::path full = fs::absolute(file).lexically_normal();
-  const auto known = clips.try_emplace({std::string(system), std::string(utterance)}, full).first;
+  const auto known =
+      clips.try_emplace({with_plain_spaces(system), with_plain_spaces(utterance)}, full).first;
   if (known->second == full) return "";
   return fmt::format("system {} has two files for utterance {}: {} and {}", in_quotes(system),
                      in_quotes(utterance), known->second.string(), full.string());

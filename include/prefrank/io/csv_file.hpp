@@ -64,8 +64,8 @@ class csv_file {
     return false;
   }
 
-  /// Reads a file that has no header, with one cell in each line.
-  void read_as_list() { start_rows('\x1f', bytes_.starts_with("\uFEFF") ? 3 : 0, 1); }
+  /// Reads a file that has no header.
+  void read_as_list() { start_rows(',', bytes_.starts_with("\uFEFF") ? 3 : 0, 1); }
 
   /// The next row that is not blank. It is valid until the next call.
   bool next(csv_row& row) {

@@ -96,7 +96,8 @@ class alignas(128) csv_parser {
   [[nodiscard]] std::size_t unfinished_bytes() {
     std::size_t size = csv_get_buffer_size(&parser_);
     if (block_ != nullptr)
-      for (const std::string_view cell : block_->unfinished()) size += cell.size() + sizeof(cell);
+      for (const std::string_view cell : block_->unfinished())
+        size += cell.size() + sizeof(std::string_view);
     return size;
   }
 

@@ -50,7 +50,9 @@ class system_namer {
                   name_case letter_case) {
     if (const auto known = systems.find(name)) return *known;
     if (name.empty()) cursor.fail("a system's name is blank");
-    const std::uint32_t twin = lowered_.add(lowered(name));
+    const std::string plain = with_plain_spaces(name);
+    if (const auto known = systems.find(plain)) return *known;
+    const std::uint32_t twin = lowered_.add(lowered(plain));
     if (twin == first_spelling_.size()) {
       first_spelling_.push_back(static_cast<system_id>(systems.size()));
     } else if (letter_case == name_case::merge) {

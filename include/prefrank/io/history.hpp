@@ -32,7 +32,7 @@ inline test_log log_of(const data_group& group, const roster& members,
   const auto system = group.votes.systems.ids_in(members.systems);
   const auto utterance = group.votes.utterances.ids_in(members.utterances);
   struct entry {
-    std::pair<double, std::uint32_t> order;
+    std::tuple<double, std::uint32_t, std::size_t> order;
     event answer;  // Its kind is `ask` for a trial that is still out.
   };
   std::vector<entry> plain;
@@ -45,15 +45,15 @@ inline test_log log_of(const data_group& group, const roster& members,
                       v.utterance == unknown ? unknown : utterance[v.utterance]};
     auto& list = id == unknown ? plain : numbered;
     list.insert(list.end(), kind == event_kind::ask ? 1 : static_cast<std::size_t>(v.count),
-                {{number, id}, {kind, v.result, about, v.listener}});
+                {{number, id, list.size()}, {kind, v.result, about, v.listener}});
   };
   for (std::size_t row = 0; row < group.votes.rows.size(); ++row)
     add(group.votes.rows[row], row < group.trial_of.size() ? group.trial_of[row] : unknown,
         event_kind::vote);
   for (const auto& [id, v] : group.out) add(v, id, event_kind::ask);
   random_engine{seed, stream::history}.shuffle(plain);
-  std::stable_sort(numbered.begin(), numbered.end(),
-                   [](const entry& x, const entry& y) { return x.order < y.order; });
+  std::sort(numbered.begin(), numbered.end(),
+            [](const entry& x, const entry& y) { return x.order < y.order; });
   plain.insert(plain.end(), numbered.begin(), numbered.end());
 
   std::vector<event> log;

@@ -1,6 +1,7 @@
 // Self-contained HTML pages. All text goes through escaped(), and a page allows no script.
 #pragma once
 
+#include <boost/algorithm/string/replace.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,7 +40,8 @@ inline std::string html_table(const result_table& table) {
     return fmt::format("<{0}{1}>{2}</{0}>", name, is_text ? " class=text" : "", escaped(text));
   };
   std::string html = "<div class=scroll><table><tr>";
-  for (std::size_t k = 0; k < table.columns.size(); ++k) html += tag("th", k, table.columns[k]);
+  for (std::size_t k = 0; k < table.columns.size(); ++k)
+    html += tag("th", k, boost::replace_all_copy(table.columns[k], "_", " "));
   for (const auto& row : table.rows) {
     html += "</tr>\n<tr>";
     for (std::size_t k = 0; k < row.size(); ++k)
@@ -65,7 +67,7 @@ h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd }
 p, li { max-width: 60em; overflow-wrap: anywhere }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #eee }
-.text { text-align: left }
+.text { text-align: left; white-space: nowrap }
 .scroll { overflow-x: auto; margin: 1em 0 }
 .row { display: flex; flex-wrap: wrap; gap: 12px; align-items: flex-start }
 svg { max-width: 100%; height: auto; font: 11px system-ui, sans-serif }

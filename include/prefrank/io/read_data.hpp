@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "prefrank/io/rating_rows.hpp"
 #include "prefrank/io/vote_rows.hpp"
+#include "prefrank/io/wide_rating_rows.hpp"
 
 namespace prefrank::io {
 namespace detail {

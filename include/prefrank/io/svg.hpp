@@ -115,7 +115,7 @@ class axis {
             all.push_back(scale_ == axis_scale::near_one ? 1 - value : value);
         }
     }
-    std::erase_if(all, [&](double value) { return !(share(value) >= 0 && share(value) <= 1); });
+    std::erase_if(all, [&](double value) { return std::abs(share(value) - 0.5) > 0.5; });
     return all;
   }
 

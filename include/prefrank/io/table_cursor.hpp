@@ -79,10 +79,9 @@ class table_cursor {
   /// The id of a name, or unknown for a blank.
   std::uint32_t id_of(std::string_view name, name_table& names) const {
     if (name.empty()) return unknown;
-    const std::size_t known = names.size();
-    const std::uint32_t id = names.add(name);
-    if (id == known && !is_utf8_text(name)) fail(csv_file::not_text);
-    return id;
+    if (const auto known = names.find(name)) return *known;
+    if (!is_utf8_text(name)) fail(csv_file::not_text);
+    return names.add(with_plain_spaces(name));
   }
 
   /// A decimal comma is read as a point, unless it could also separate thousands.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cmath>
@@ -31,6 +32,11 @@ inline std::string_view trimmed(std::string_view text) {
   return text.empty() || (plain(text.front()) && plain(text.back())) ? text : without_blanks(text);
 }
 
+/// A no-break space, as pasted from a web page, looks like a space and so must name the same thing.
+inline std::string with_plain_spaces(std::string_view name) {
+  return boost::replace_all_copy(std::string(name), "\u00A0", " ");
+}
+
 constexpr char lowered(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
@@ -49,7 +55,7 @@ inline bool equal_but_for_case(std::string_view x, std::string_view y) {
 
 /// The form in which headers and labels are compared: "System A" and "system-a" are "system_a".
 inline std::string keyword(std::string_view text) {
-  std::string result = lowered(trimmed(text));
+  std::string result = lowered(with_plain_spaces(trimmed(text)));
   for (std::size_t i = 1; i < result.size(); ++i)
     if (result[i] == ' ' || result[i] == '-') result[i] = '_';
   return result;

@@ -53,7 +53,7 @@ template <stopping_rule Rule>
 constexpr sort_check check_every_order(const Rule& rule, std::size_t systems) {
   detail::require(systems >= 2 && systems <= 10, "every order is checked for 2 to 10 systems");
   sort_check result;
-  std::vector<double> start(systems);
+  std::vector<double> start(systems, 0.0);  // Under clang, libstdc++ 12 needs the value here.
   std::iota(start.begin(), start.end(), 0);
   do {
     test_state state{systems};
