@@ -50,7 +50,7 @@ TEST_CASE("random and one-sided listeners are named, and no others", "[diagnosti
   }
   CHECK(diagnosis(votes) ==
         containing{"against the rest (their votes are kept): l03, listeners who"});
-  CHECK(diagnosis(votes) == containing{"the same side (their votes are kept): l07, 95%"});
+  CHECK(diagnosis(votes) == containing{"the same side (their votes are kept): l07, side bias"});
 }
 
 TEST_CASE("counts warn of an unbalanced design", "[diagnostics]") {
@@ -91,4 +91,23 @@ TEST_CASE("the report is one page in which names stay text", "[diagnostics]") {
     CHECK(page == containing{part});
   for (const char* banned : {"<img", "<script", "href", "nan", "inf,"})
     CHECK_FALSE(page == containing{banned});
+}
+
+TEST_CASE("a side bias is named until it is fitted", "[diagnostics]") {
+  vote_table votes;
+  add_record(votes, "x", "y", 150, 50);
+  add_record(votes, "y", "x", 75, 25);
+  CHECK(diagnosis(votes) == containing{"side bias: system a won 75%"});
+  CHECK_FALSE(diagnosis(votes, graded_glm{.position = true}) == containing{"side bias"});
+}
+
+TEST_CASE("grades with no finite fit count by their sign, with a note", "[diagnostics]") {
+  const auto result =
+      scratch{}
+          .rank(
+              "system_a,system_b,grade,count\nx,y,1,6\nx,y,-1,3\nref,x,2,4\nref,y,3,4\nref,y,2,1\n")
+          .json();
+  CHECK(result["notes"].dump() == containing{"no finite fit"});
+  CHECK_THAT(field(result, "x") - field(result, "y"), near(std::log(2.0)));
+  CHECK(entry(result, "ref")["upper"].is_null());
 }

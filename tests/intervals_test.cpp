@@ -133,7 +133,8 @@ TEST_CASE("sampled errors for many systems match the exact ones", "[intervals]")
   const bool in_a_row = GENERATE(false, true);
   constexpr system_id n = 1600;
   vote_table votes = random_votes(panel_of(n, 0.5), in_a_row ? 0 : 16000);
-  for (system_id i = 1; in_a_row && i < n; ++i) votes.rows.push_back({i - 1, i, outcome::tie});
+  for (system_id i = 1; in_a_row && i < n; ++i)
+    for (const outcome side : {outcome::a, outcome::b}) votes.rows.push_back({i - 1, i, side});
   const assessment sampled = assess(bradley_terry{}, votes, {.baseline = votes.systems[7]});
   CHECK(sampled.notes.back() == containing{"found by sampling"});
 
@@ -145,4 +146,40 @@ TEST_CASE("sampled errors for many systems match the exact ones", "[intervals]")
     worst = std::max({worst, std::abs(sampled.score(i).se / exact.score(i).se - 1),
                       std::abs(sampled.compare(i, 7).gap.se / exact.compare(i, 7).gap.se - 1)});
   CHECK(worst < 0.08);
+}
+
+TEST_CASE("ratings with no utterance have the error of the Mann-Whitney statistic", "[intervals]") {
+  rating_table ratings;
+  random_engine random{1};
+  for (int k = 0; k < 4000; ++k) ratings.add(k % 2 == 0 ? "x" : "y", "", normal_draw(random));
+  CHECK_THAT(assess(bradley_terry{}, ratings).compare(0, 1).gap.se,
+             near_ratio(4 * std::sqrt(4001.0 / 12) / 2000, 0.03));
+  for (int k = 0; k < 2000; ++k) ratings.add("best", "", 9);
+  CHECK(assess(bradley_terry{}, ratings).compare(2, 0).p < 1e-3);
+}
+
+TEST_CASE("ties in one pair do not narrow another pair's interval", "[intervals]") {
+  vote_table votes;
+  votes.add("x", "y", outcome::tie, {.count = 500});
+  add_record(votes, "y", "z", 140, 100);
+  CHECK_THAT(assess(bradley_terry{}, votes).compare(1, 2).gap.se,
+             near_ratio(std::sqrt(1.0 / 140 + 1.0 / 100), 0.01));
+}
+
+TEST_CASE("one or two listeners cannot make a system certain", "[intervals]") {
+  vote_table votes = random_votes(panel_of(4, 0.3, {30, 0, 0.8}), 900);
+  votes.rows.push_back({.a = votes.systems.add("unanimous"),
+                        .b = 0,
+                        .result = outcome::a,
+                        .listener = 1,
+                        .count = 50});
+  votes.rows.push_back({.a = 4, .b = 0, .result = outcome::a, .listener = 2, .count = 50});
+  votes.rows.push_back(
+      {.a = votes.systems.add("solo"), .b = 0, .result = outcome::a, .listener = 3, .count = 80});
+  votes.rows.push_back({.a = 5, .b = 0, .result = outcome::b, .listener = 3, .count = 20});
+  const assessment found = assess(bradley_terry{}, votes);
+  CHECK(found.compare(4, 0).p > 0.05);
+  CHECK(found.compare(5, 0).p > 0.05);
+  CHECK(detail::listed(found.notes) == containing{"very uncertain: solo, unanimous"});
+  CHECK(assess(bradley_terry{}, votes, {.cluster = false}).compare(5, 0).p < 1e-3);
 }

@@ -160,6 +160,8 @@ void add_rank(CLI::App& app, cli::rank_options& options) {
   command.add_flag("--position", options.position, "Fit the advantage of playing first");
   add_choice(command, "--cluster", options.cluster, {"auto", "none"},
              "Whether intervals allow for listeners and utterances");
+  add_choice(command, "--design", options.design, {"auto", "fixed"},
+             "fixed: no vote steered the choice of pairs");
   add_choice(command, "--intervals", options.intervals, {"auto", "none"},
              "none gives the scores alone, and is the fastest");
   command

@@ -34,6 +34,7 @@ struct rank_options : common_options {
   bool position = false;
   std::string cluster = "auto";
   std::string intervals = "auto";
+  std::string design = "auto";
   std::size_t bootstrap = 0;
   std::string baseline;
   bool pairs = false;

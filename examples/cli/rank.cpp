@@ -10,22 +10,35 @@ namespace io = prefrank::io;
 using prefrank::assessment;
 using prefrank::difference;
 
-model choose_model(const rank_options& options, const io::dataset& data,
-                   const std::optional<prefrank::prior>& prior, notes& remarks) {
-  if (data.kind == io::data_kind::ratings && (options.ties == "model" || options.position))
+/// Graded votes get the graded model unless the flags say otherwise, or it has no finite optimum.
+assessment assess_group(const rank_options& options, const io::data_group& group,
+                        const std::optional<prefrank::prior>& prior) {
+  if (!group.ratings.rows.empty() && (options.ties == "model" || options.position))
     throw prefrank::input_error("--ties model and --position need votes, and these are ratings");
-  bool graded = false;
-  for (const io::data_group& group : data.groups)
-    for (const prefrank::vote& v : group.votes.rows)
-      graded = graded || std::abs(grade_of(v.result)) > 1;
-  const bool can_fit = !prior && (options.model == "btl" || options.model == "thurstone");
-  const bool grades = options.ties == "model" || (options.ties.empty() && graded && can_fit);
-  if (graded)
-    remarks.emplace_back(grades ? "grades are fitted by a cumulative-link model"
-                                : "grades count by their sign alone");
-  if (prior)
-    remarks.emplace_back("scores and intervals include the prior, as far as the votes bear it out");
-  return make_model({options.model, prior, grades, options.position});
+  const auto fit = [&](bool grades, const std::string& note) {
+    assessment result = make_model({options.model, prior, grades, options.position})
+                            .assess(group, {options.intervals != "none", options.cluster != "none",
+                                            options.bootstrap, options.baseline, options.seed,
+                                            with_progress(options.threads, "bootstrap"),
+                                            options.design == "fixed"});
+    if (!note.empty()) result.notes.push_back(note);
+    if (prior)
+      result.notes.emplace_back(
+          "scores and intervals include the prior, as far as the votes bear it out");
+    return result;
+  };
+  const bool graded = std::ranges::any_of(
+      group.votes.rows, [](const prefrank::vote& v) { return std::abs(grade_of(v.result)) > 1; });
+  if (!graded || options.ties == "model") return fit(options.ties == "model", "");
+  if (options.ties == "half" || prior || (options.model != "btl" && options.model != "thurstone"))
+    return fit(false, "grades count by their sign alone");
+  try {
+    return fit(true, "grades are fitted by a cumulative-link model");
+  } catch (const prefrank::convergence_error&) {
+    return fit(
+        false,
+        "grades count by their sign alone, because the graded model has no finite fit to them");
+  }
 }
 
 void add_difference(row& cells, const difference& d, const std::string& prefix, bool intervals) {
@@ -122,17 +135,20 @@ void rank(const rank_options& options) {
   check_report_path(options.report);
   results output{{{"systems", {}}, {"parameters", {}}, {"pairs", {}}}};
   const auto data = load_data(options, output.notes);
-  const model fit =
-      choose_model(options, data, load_prior(options, data, output.notes), output.notes);
+  const auto prior = load_prior(options, data, output.notes);
   const std::string about_files =
       io::element("h2", "About the input") + io::html_list(output.notes);
   const bool any_about_files = !output.notes.empty();
   std::string page;
   for (const auto& group : data.groups) {
     check_names(options, group);
-    assessment result = fit.assess(
-        group, {options.intervals != "none", options.cluster != "none", options.bootstrap,
-                options.baseline, options.seed, with_progress(options.threads, "bootstrap")});
+    assessment result = [&] {
+      try {
+        return assess_group(options, group, prior);
+      } catch (const prefrank::convergence_error& error) {
+        throw prefrank::convergence_error(about(options, group.name, error.what()));
+      }
+    }();
     const std::array tables{systems_table(options, group, result),
                             parameters_table(options, group.name, result),
                             pairs_table(options, group.name, result)};

@@ -22,6 +22,7 @@ struct assess_options {
   std::string baseline{};
   std::uint64_t seed = 1;
   parallel_options parallel{};
+  bool fixed_design = false;  ///< No vote steered the choice of pairs, so allow for no such bias.
 };
 
 namespace detail {
@@ -35,7 +36,7 @@ inline constexpr bool is_plain_glm = false;
 template <link_function Link>
 inline constexpr bool is_plain_glm<glm<Link>> = true;
 
-inline void note_method(const evidence& data, const score_errors& errors,
+inline void note_method(const name_table& systems, const evidence& data, const score_errors& errors,
                         std::vector<std::string>& notes) {
   std::string sources;
   if (data.listeners > 1) sources = counted(data.listeners, "listener");
@@ -52,10 +53,19 @@ inline void note_method(const evidence& data, const score_errors& errors,
     notes.emplace_back("only one listener is named, so the intervals say nothing about others");
   if (data.utterances == 1)
     notes.emplace_back("only one utterance is named, so the intervals say nothing about others");
+  std::vector<system_id> thin;
+  for (system_id i = 0; i < data.support.size(); ++i)
+    if (data.support[i].second && data.support[i].first <= 2) thin.push_back(i);
+  if (!thin.empty())
+    notes.push_back(
+        "heard by only one or two listeners, or on only one or two utterances, and so very "
+        "uncertain: " +
+        names_of(thin, systems));
   if (errors.biased())
     notes.emplace_back(
         "clear pairs have fewer votes than close ones, as under adaptive selection. That stretches "
-        "the scores, so the intervals reach further toward the middle");
+        "the scores, so the intervals reach further toward the middle (--design fixed turns this "
+        "off)");
   if (const auto error = errors.sampling_error())
     notes.push_back(
         "with this many systems, standard errors are found by sampling, to within about " +
@@ -72,8 +82,9 @@ inline assessment finish_assessment(linearised_fit& fit, const std::optional<evi
     order = dominance(fit.split);
     const system_id base = options.baseline.empty() ? 0 : fit.ranked.systems.id(options.baseline);
     errors.emplace(fit, *data,
-                   score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed});
-    note_method(*data, *errors, notes);
+                   score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed,
+                                          options.fixed_design});
+    note_method(fit.ranked.systems, *data, *errors, notes);
     if (bootstrap)
       notes.push_back("errors come from a bootstrap of " +
                       counted(bootstrap->replicates, "replicate"));
@@ -138,6 +149,9 @@ inline void note_pairing(const rating_blocks& grouped, pairing how,
   if (unpaired > 0)
     notes.push_back(counted(unpaired, "rating") +
                     " had no other system to pair with, and count only toward the means");
+  if (2 * unpaired > grouped.ratings().size())
+    notes.emplace_back(
+        "to compare systems across different utterances, leave that column out (--utterance none)");
 }
 
 }  // namespace detail
@@ -153,6 +167,8 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
     note_poor_fit(plain, notes);
     note_cycle(plain.split.within, votes.systems, notes);
     note_odd_listeners(plain, votes, notes);
+    if (fit.parameters.empty() || fit.parameters.back().name != position_effect)
+      note_side_bias(plain, votes, notes);
   };
   if constexpr (is_plain_glm<Aggregator>) {
     note_votes(fit);
@@ -167,7 +183,7 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
                            options, std::move(notes));
 }
 
-/// The votes that ratings imply, with nothing drawn: one for each pair in each block.
+/// The votes that ratings imply, with nothing drawn.
 inline vote_table implied_votes(const rating_table& ratings) {
   return detail::implied_votes(ratings.systems,
                                detail::rating_blocks(ratings, detail::pairing_for(ratings)));

@@ -65,7 +65,7 @@ std::pair<Eigen::VectorXd, Eigen::MatrixXd> maximise_graded(const graded_likelih
         factor.matrixLLT().diagonal().minCoeff() < 1e-4)
       throw convergence_error(
           "these votes cannot separate the thresholds or the position effect from the scores; "
-          "fit them with ties as half wins and no position effect");
+          "fit them with ties as half wins (--ties half) and no position effect");
     return limit(split.within, factor.solve(gradient));
   };
   Eigen::VectorXd x = newton_maximise(
@@ -108,7 +108,7 @@ struct graded_glm {
     result.terms = terms_at(model, optimum);
     for (const pair_total& p : split.within.pairs)
       result.within_information.push_back(-curvature(p.a, p.b));
-    if (!grades) result.dispersion = tie_dispersion(result, votes);
+    if (!grades) allow_for_ties(result, votes);
     add_parameters(model, optimum, curvature, result);
     return result;
   }
@@ -147,7 +147,7 @@ struct graded_glm {
     detail::centre_covariance(result.further, result.split.sets.of);
     for (Eigen::Index k = 0; k < m; ++k)
       result.parameters.push_back({position && k == m - 1
-                                       ? "position effect"
+                                       ? std::string(position_effect)
                                        : model.scale().name(static_cast<std::size_t>(k)),
                                    x[n + k], std::sqrt(result.dispersion * own(k, k))});
   }

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -12,6 +14,8 @@
 #include "prefrank/aggregate/strong_sets.hpp"
 
 namespace prefrank {
+
+inline constexpr std::string_view position_effect = "position effect";
 
 /// A fitted value other than a score: a threshold, or the position effect.
 struct model_parameter {
@@ -39,26 +43,37 @@ struct linearised_fit {
   Eigen::MatrixXd bread{};    // Empty for the inverse of the information, as in plain ML.
   Eigen::MatrixXd further{};  // Covariance from other sources: a prior, or fitted thresholds.
   std::vector<model_parameter> parameters{};
+  std::vector<double> within_noise{};  // Where there are ties: that noise, pair by pair.
 };
 
-/// A tie varies less than a coin toss, by a quarter of a vote's squared range. Two tie-free votes
-/// are added, so that a handful of ties does not claim certainty.
-inline double tie_dispersion(const linearised_fit& fit, const vote_table& votes) {
-  double tied = 0;
+/// A tie varies less than a coin toss, by a quarter of a vote's squared range. Each pair's share of
+/// noise leans on the pooled one by two votes, and that leans on two tie-free votes, so that a
+/// handful of ties does not claim certainty.
+inline void allow_for_ties(linearised_fit& fit, const vote_table& votes) {
+  const tally& totals = fit.split.within;
+  std::vector<double> tied;
   for (const vote& v : votes.rows) {
-    if (v.result != outcome::tie || fit.split.sets.of[v.a] != fit.split.sets.of[v.b]) continue;
+    if (v.result != outcome::tie || v.count == 0 ||
+        fit.split.sets.of[v.a] != fit.split.sets.of[v.b])
+      continue;
     const double range =
         fit.terms({v.a, v.b, outcome::a}).residual - fit.terms({v.a, v.b, outcome::b}).residual;
-    tied += v.count * range * range / 4;
+    tied.resize(totals.pairs.size());
+    tied[totals.position(v.a, v.b)] += v.count * range * range / 4;
   }
-  if (tied == 0) return 1;
-  double information = 0;
-  double count = 0;
-  for (std::size_t e = 0; e < fit.within_information.size(); ++e) {
-    information += fit.within_information[e];
-    count += fit.split.within.pairs[e].votes();
-  }
-  return (std::max(0.0, 1 - tied / information) * count + 2) / (count + 2);
+  if (tied.empty()) return;
+  const auto leaning = [](double lost, double information, double count, double on) {
+    return (std::max(0.0, 1 - lost / information) * count + 2 * on) / (count + 2);
+  };
+  const auto sum = [](const std::vector<double>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  };
+  fit.dispersion =
+      leaning(sum(tied), sum(fit.within_information), sum(totals.votes_by_system()) / 2, 1);
+  for (std::size_t e = 0; e < tied.size(); ++e)
+    fit.within_noise.push_back(
+        fit.within_information[e] *
+        leaning(tied[e], fit.within_information[e], totals.pairs[e].votes(), fit.dispersion));
 }
 
 template <link_function Link>
@@ -87,7 +102,7 @@ linearised_fit linearise_binomial(const Link& link, const std::vector<double>& m
   for (const pair_total& p : fit.split.within.pairs)
     fit.within_information.push_back(p.votes() * vote_information(link, model[p.a] - model[p.b]));
   fit.between_information = crossing_information(link, fit.split, model);
-  fit.dispersion = tie_dispersion(fit, votes);
+  allow_for_ties(fit, votes);
   return fit;
 }
 

@@ -25,6 +25,7 @@ class score_errors {
     const std::optional<bootstrap_plan>& bootstrap;
     system_id base;  // With many systems, only the gaps to this one get their covariance.
     std::uint64_t seed;
+    bool fixed_design;
   };
 
   score_errors() = default;
@@ -38,9 +39,15 @@ class score_errors {
                                   given.anchor_weights};
     if (given.bootstrap || fit.bread.size() + fit.further.size() > 0 ||
         split.within.systems <= max_exact_systems) {
-      exactly(fit, data, within, between, given.bootstrap);
+      exactly(fit, data, within, between, given);
     } else {
       by_sampling(fit, data, within, between, given.seed);
+    }
+    // Neither pooling nor a half vote may claim more than a system's own clusters can show.
+    for (system_id i = 0; i < data.support.size(); ++i) {
+      const auto [count, apart] = data.support[i];
+      if (apart || given.anchor_weights[split.sets.of[i]] <= 1)
+        freedom_[i] = std::min(freedom_[i], std::max(count - 1, 1.0));
     }
     variance_ = variances_of(widened_).cwiseMax(variances_of(floor_));
   }
@@ -81,22 +88,28 @@ class score_errors {
   }
 
   void exactly(const linearised_fit& fit, const evidence& data, const gap_information& within,
-               const gap_information& between, const std::optional<bootstrap_plan>& bootstrap) {
+               const gap_information& between, const settings& given) {
+    const auto& bootstrap = given.bootstrap;
     const partition& sets = fit.split.sets;
     const Eigen::MatrixXd bread =
         fit.bread.size() > 0 || !fit.terms ? fit.bread : within.covariance();
-    if (fit.bread.size() == 0 && fit.terms) bias_ = selection_bias(fit, bread);
+    if (fit.bread.size() == 0 && fit.terms && !given.fixed_design)
+      bias_ = selection_bias(fit, bread);
     const auto from_meat = [&](const Eigen::MatrixXd& meat) {
       Eigen::MatrixXd covariance = sandwich(bread, meat);
       centre_covariance(covariance, sets.of);
       return covariance;
     };
-    if (bootstrap) {
-      floor_ = bootstrap->covariance(clustering::none, sets);
-    } else {
-      floor_ = fit.dispersion * (fit.bread.size() > 0
-                                     ? from_meat(dense_laplacian(within.totals, within.weights))
-                                     : bread);
+    if (bootstrap) floor_ = bootstrap->covariance(clustering::none, sets);
+    // Reweighting moves nothing where all votes are ties, and the formula must then stand in.
+    if (!bootstrap || (fit.terms && floor_.trace() < 1e-12)) {
+      if (!fit.within_noise.empty()) {
+        floor_ = from_meat(dense_laplacian(within.totals, fit.within_noise));
+      } else {
+        floor_ = fit.dispersion * (fit.bread.size() > 0
+                                       ? from_meat(dense_laplacian(within.totals, within.weights))
+                                       : bread);
+      }
     }
     widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering way) {
       return bootstrap ? bootstrap->covariance(way, sets) : from_meat(sums.meat);

@@ -36,7 +36,11 @@ inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& n
                             (1 / information[p.a] + 1 / information[p.b]) *
                             (1 - 1 / set_size[fit.split.sets.of[p.a]]);
     const double free = std::max(0.0, 1 - leverage);
-    const double square = std::pow(p.wins - p.votes() * chance, 2) / (binomial * fit.dispersion);
+    const double dispersion =
+        fit.within_noise.empty()
+            ? 1
+            : std::max(fit.dispersion, fit.within_noise[e] / fit.within_information[e]);
+    const double square = std::pow(p.wins - p.votes() * chance, 2) / (binomial * dispersion);
     statistic += square;
     expected += free;
     variance += free * (2 + (1 - 6 * chance * (1 - chance)) / binomial);
@@ -82,6 +86,27 @@ inline void note_cycle(const tally& totals, const name_table& systems,
   for (system_id i = at; steps.empty() || i != at; i = next_in_loop(i))
     steps.push_back(systems[i] + " beats " + systems[next_in_loop(i)]);
   notes.push_back("cycle of clear majorities, which no ranking can honour: " + listed(steps));
+}
+
+/// A conservative score test for a position effect, which is named from 3.3 errors and 2.5 points.
+inline void note_side_bias(const linearised_fit& fit, const vote_table& votes,
+                           std::vector<std::string>& notes) {
+  double won = 0;
+  double expected = 0;
+  double variance = 0;
+  for (const vote& v : votes.rows) {
+    const double chance = fit.chance(fit.ranked.scores[v.a] - fit.ranked.scores[v.b]);
+    won += v.count * share_of_a(v.result);
+    expected += v.count * chance;
+    variance += v.count * chance * (1 - chance);
+  }
+  const double total = votes.total();
+  if (won == total ||
+      std::abs(won - expected) <= std::max(3.3 * std::sqrt(variance), 0.025 * total))
+    return;
+  notes.push_back("side bias: system a won " + rounded(100 * won / total, 0) +
+                  "% of the votes, where its scores explain " + rounded(100 * expected / total, 0) +
+                  "%. If a played first, fit the position effect (--position)");
 }
 
 /// A listener is named when a coin, or a habit of picking one side 95% of the time, explains their

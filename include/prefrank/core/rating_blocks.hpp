@@ -69,6 +69,13 @@ class rating_blocks {
   rating_blocks& operator=(const rating_blocks&) = delete;
   ~rating_blocks() = default;
 
+  /// How many ratings a system has in a block, on average.
+  [[nodiscard]] double mean_cell_size() const {
+    std::size_t cells = 0;
+    for (const block& b : blocks_) cells += b.size();
+    return static_cast<double>(sorted_.size()) / static_cast<double>(cells);
+  }
+
   [[nodiscard]] const std::vector<rating>& ratings() const { return sorted_; }
   [[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
 
@@ -77,11 +84,12 @@ class rating_blocks {
   std::vector<block> blocks_;
 };
 
-/// The votes that ratings imply: each block gives each of its pairs one vote, split between the
-/// sides by the chance that one's rating beats the other's. Rows come in twos, a's and b's share.
+/// The votes that ratings imply: each block gives each of its pairs mean_cell_size() votes, split
+/// by the chance that one's rating beats the other's. Rows come in twos, a's and b's share.
 inline vote_table implied_votes(const name_table& systems, const rating_blocks& grouped) {
   vote_table votes{{systems}};
   hash_index index;
+  const double weight = grouped.mean_cell_size();
   for (const auto& block : grouped.blocks())
     for (std::size_t i = 0; i < block.size(); ++i)
       for (std::size_t j = i + 1; j < block.size(); ++j) {
@@ -94,8 +102,8 @@ inline vote_table implied_votes(const name_table& systems, const rating_blocks& 
           for (const outcome side : {outcome::a, outcome::b})
             votes.rows.push_back({.a = a, .b = b, .result = side, .count = 0});
         const double share = share_beaten(block[i], block[j]);
-        votes.rows[row].count += share;
-        votes.rows[row + 1].count += 1 - share;
+        votes.rows[row].count += weight * share;
+        votes.rows[row + 1].count += weight * (1 - share);
       }
   return votes;
 }

@@ -28,7 +28,7 @@ inline void add_rating(table_cursor& cursor, dataset_builder& builder, std::stri
   table.rows.push_back(
       {group.namer.id_of(system, table.systems, cursor, builder.options().letter_case),
        cursor.id_of(cursor.cell(role::utterance), table.utterances),
-       cursor.id_of(listener, table.listeners), cursor.number(score_column)});
+       cursor.listener_of(listener, table.listeners), cursor.number(score_column)});
 }
 
 /// Calls add() for each row that is not flagged.

@@ -84,6 +84,11 @@ class table_cursor {
     return names.add(with_plain_spaces(name));
   }
 
+  /// R and spreadsheets write an unknown listener as NA.
+  listener_id listener_of(std::string_view name, name_table& names) const {
+    return name == "NA" || name == "N/A" ? unknown : id_of(name, names);
+  }
+
   /// A decimal comma is read as a point, unless it could also separate thousands.
   [[nodiscard]] double number(std::size_t k) const {
     if (const auto value = to_number(cell(k))) return *value;

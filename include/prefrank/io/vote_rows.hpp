@@ -49,7 +49,7 @@ inline void read_vote_details(const table_cursor& cursor, dataset_builder::part&
                 in_quotes(cursor.cell(role::trial)) +
                 "; give the batch first, or name the columns with --system-a and --system-b");
   }
-  row.cast.listener = cursor.id_of(cursor.cell(role::listener), votes.listeners);
+  row.cast.listener = cursor.listener_of(cursor.cell(role::listener), votes.listeners);
   if (!cursor.cell(role::count).empty())
     row.cast.count = cursor.whole_number(cursor.column(role::count), 0, 1e12);
 }

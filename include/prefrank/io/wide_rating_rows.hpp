@@ -55,7 +55,8 @@ class wide_columns {
     }
     if (remarks_ == table_cursor::absent || k != remarks_)
       cause_ = fmt::format(
-          "{}, line {}: {} is not a number. If that column is not a system, pass --exclude "
+          "{}, line {}: {} is not a number. Name the columns of ratings with --system and --score. "
+          "If that column is not a system, pass --exclude "
           "system=COLUMN; if these are votes, name their columns with --system-a, --system-b and "
           "--winner",
           cursor.file_name(), cursor.line(), cursor.describe(k));
@@ -86,6 +87,8 @@ inline void read_wide_ratings(csv_file& file, dataset_builder& builder) {
   table_cursor cursor(file, {role::listener, role::utterance, role::flagged}, builder.options());
   const auto columns = system_columns(cursor, builder.options());
   wide_columns kinds(file.header().size());
+  name_table keys;
+  std::size_t rows = 0;
   for_each_rating_row(cursor, builder, [&] {
     if (is_summary_word(cursor.cell(role::listener)) ||
         is_summary_word(cursor.cell(role::utterance))) {
@@ -95,11 +98,17 @@ inline void read_wide_ratings(csv_file& file, dataset_builder& builder) {
     // One row is one person's work, even where nobody is named.
     std::string listener(cursor.cell(role::listener));
     if (listener.empty()) listener = fmt::format("{}:{}", in_quotes(file.name()), cursor.line());
+    keys.add(fmt::format("{}\n{}\n{}", cursor.group(), listener, cursor.cell(role::utterance)));
+    ++rows;
     for (const std::size_t k : columns)
       if (kinds.holds_rating(cursor, k))
         add_rating(cursor, builder, unguarded(cursor.header()[k]), k, listener);
   });
   builder.notes().push_back(file.name() + ": " + kinds.summary(file.header()));
+  if (!builder.options().wide && cursor.has(role::utterance) && rows > 0 && 2 * keys.size() <= rows)
+    file.fail(
+        "listeners and utterances repeat, as in a table with one rating a row: name its columns "
+        "with --system and --score, or pass --wide if each column is a system");
 }
 
 }  // namespace prefrank::io::detail
