@@ -3,6 +3,7 @@
 find_package(Eigen3 QUIET NO_MODULE)
 find_package(Boost 1.74 QUIET CONFIG)
 find_package(Threads QUIET)
+option(PREFRANK_ONEDNN "Take matrix products from oneDNN, where it is installed" ON)
 
 set(PREFRANK_GNU_LIMITS -fconstexpr-ops-limit=4000000000 -fconstexpr-loop-limit=100000000)
 set(PREFRANK_CLANG_LIMITS -fconstexpr-steps=2000000000)
@@ -32,5 +33,29 @@ function(prefrank_add_optional_targets)
   if(fmt_FOUND AND nlohmann_json_FOUND AND PREFRANK_CSV_INCLUDE AND PREFRANK_CSV_LIBRARY)
     prefrank_add_interface(io fmt::fmt nlohmann_json::nlohmann_json ${PREFRANK_CSV_LIBRARY})
     target_include_directories(prefrank::io INTERFACE ${PREFRANK_CSV_INCLUDE})
+  endif()
+
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  find_library(PREFRANK_SNDFILE_LIBRARY sndfile)
+  find_library(PREFRANK_SOXR_LIBRARY soxr)
+  find_path(PREFRANK_SNDFILE_INCLUDE sndfile.h)
+  find_path(PREFRANK_SOXR_INCLUDE soxr.h)
+  if(TARGET prefrank::io AND OpenMP_CXX_FOUND AND PREFRANK_SNDFILE_LIBRARY AND PREFRANK_SOXR_LIBRARY
+     AND PREFRANK_SNDFILE_INCLUDE AND PREFRANK_SOXR_INCLUDE)
+    prefrank_add_interface(speech prefrank::io OpenMP::OpenMP_CXX
+      ${PREFRANK_SNDFILE_LIBRARY} ${PREFRANK_SOXR_LIBRARY})
+    target_include_directories(prefrank::speech INTERFACE
+      ${PREFRANK_SNDFILE_INCLUDE} ${PREFRANK_SOXR_INCLUDE})
+    # Neither flag changes a value. Without them, loops with a root or a choice stay scalar.
+    target_compile_options(prefrank::speech INTERFACE
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-fno-math-errno;-fno-trapping-math>")
+    # oneDNN's own package file insists on OpenCL's headers, which we do not need.
+    find_path(PREFRANK_DNNL_INCLUDE oneapi/dnnl/dnnl.h)
+    find_library(PREFRANK_DNNL_LIBRARY dnnl)
+    if(PREFRANK_ONEDNN AND PREFRANK_DNNL_INCLUDE AND PREFRANK_DNNL_LIBRARY)
+      target_link_libraries(prefrank::speech INTERFACE ${PREFRANK_DNNL_LIBRARY})
+      target_include_directories(prefrank::speech INTERFACE ${PREFRANK_DNNL_INCLUDE})
+      target_compile_definitions(prefrank::speech INTERFACE PREFRANK_HAS_ONEDNN)
+    endif()
   endif()
 endfunction()

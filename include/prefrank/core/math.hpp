@@ -1,12 +1,22 @@
-// The few special functions that must work in constant expressions. At run time they call the C
-// library. In constant expressions they use series, tested against Boost.Math to 1e-12, relative.
+// The few special functions that must work in constant expressions, in vector loops or on a GPU.
+//
+// Those of `math` call the C library at run time. In constant expressions they use series, tested
+// against Boost.Math to 1e-12, relative. Those of `math::lane` are for kernels.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numbers>
 #include <type_traits>
+
+/// Marks a function or a lambda that runs in kernels, on the CPU and on a GPU.
+#ifdef __CUDACC__
+#define PREFRANK_KERNEL __host__ __device__
+#else
+#define PREFRANK_KERNEL
+#endif
 
 namespace prefrank::math {
 
@@ -91,5 +101,92 @@ constexpr double normal_cdf(double x) {
   for (int k = 61; k > 1; k -= 2) sum = 1 + sum * x * x / k;
   return 0.5 + normal_density(x) * x * sum;
 }
+
+/// For float these have no branch and no call, so loops over them vectorise. The error of exp is
+/// below 3e-7, relative, and that of the others below 5e-7 (1 + |result|). For double they call the
+/// C library.
+namespace lane {
+
+template <class T>
+PREFRANK_KERNEL inline T abs(T x) {
+  return std::fabs(x);
+}
+
+/// NaN passes through.
+template <class T>
+PREFRANK_KERNEL inline T clamp(T x, T least, T most) {
+  const T above = x < least ? least : x;
+  return above > most ? most : above;
+}
+
+PREFRANK_KERNEL inline double exp(double x) { return std::exp(x); }
+
+/// On the CPU, x is first limited to -87..87.
+PREFRANK_KERNEL inline float exp(float x) {
+#ifdef __CUDA_ARCH__
+  return __expf(x);
+#else
+  constexpr float rounder = 0x1.8p23F;  // A sum with it keeps the nearest integer in its low bits.
+  x = clamp(x, -87.0F, 87.0F);
+  const float shifted = x * std::numbers::log2e_v<float> + rounder;
+  const float twos = shifted - rounder;
+  const float r = (x - twos * 0.693359375F) + twos * 2.12194440e-4F;
+  const float high = 1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720));
+  const float series = 1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * high)));
+  return series * std::bit_cast<float>((std::bit_cast<std::uint32_t>(shifted) + 127U) << 23U);
+#endif
+}
+
+PREFRANK_KERNEL inline double log(double x) { return std::log(x); }
+
+/// For finite x >= 2^-126.
+PREFRANK_KERNEL inline float log(float x) {
+#ifdef __CUDA_ARCH__
+  return logf(x);
+#else
+  const auto bits = std::bit_cast<std::int32_t>(x);
+  const std::int32_t twos = (bits - std::bit_cast<std::int32_t>(0.70710678F)) >> 23;
+  const auto rest = std::bit_cast<float>(bits - twos * (1 << 23));
+  const float z = (rest - 1) / (rest + 1);
+  const float q = z * z;
+  return static_cast<float>(twos) * std::numbers::ln2_v<float> +
+         2 * z * (1 + q * (1.0F / 3 + q * (1.0F / 5 + q * (1.0F / 7))));
+#endif
+}
+
+template <class T>
+PREFRANK_KERNEL inline T logistic(T x) {
+  return 1 / (1 + exp(-x));
+}
+
+template <class T>
+PREFRANK_KERNEL inline T tanh(T x) {
+  return 2 * logistic(2 * x) - 1;
+}
+
+/// ln(1 + exp(x)).
+template <class T>
+PREFRANK_KERNEL inline T softplus(T x) {
+  return (x + abs(x)) / 2 + log(1 + exp(-abs(x)));
+}
+
+template <class T>
+PREFRANK_KERNEL inline T normal_density(T x) {
+  return exp(static_cast<T>(-0.5) * x * x) * static_cast<T>(0.39894228040143267794);
+}
+
+PREFRANK_KERNEL inline double normal_cdf(double x) {
+  return std::erfc(-x * 0.7071067811865475244) / 2;
+}
+
+/// Abramowitz and Stegun, formula 26.2.17.
+PREFRANK_KERNEL inline float normal_cdf(float x) {
+  const float t = 1 / (1 + 0.2316419F * abs(x));
+  const float high = 1.781477937F + t * (-1.821255978F + t * 1.330274429F);
+  const float tail = normal_density(x) * t * (0.319381530F + t * (-0.356563782F + t * high));
+  return x < 0 ? tail : 1 - tail;
+}
+
+}  // namespace lane
 
 }  // namespace prefrank::math
