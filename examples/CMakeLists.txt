@@ -1,12 +1,12 @@
 if(PREFRANK_BUILD_CLI)
   find_package(CLI11 2 QUIET)
-  if(NOT TARGET prefrank::io OR NOT CLI11_FOUND)
-    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json and libcsv. "
-                        "For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
+  if(NOT TARGET prefrank::speech OR NOT CLI11_FOUND)
+    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
+                        "soxr and OpenMP. For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
   endif()
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
   prefrank_program(prefrank ${cli_sources})
-  target_link_libraries(prefrank PRIVATE prefrank::io CLI11::CLI11)
+  target_link_libraries(prefrank PRIVATE prefrank::speech CLI11::CLI11)
   set_source_files_properties(cli/main.cpp PROPERTIES
     COMPILE_DEFINITIONS PREFRANK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
   if(PREFRANK_INSTALL)

@@ -3,7 +3,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 prefrank_program(prefrank_tests ${test_sources} catch_main.cpp)
 set_source_files_properties(catch_main.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
-target_link_libraries(prefrank_tests PRIVATE prefrank::io prefrank::certify
+target_link_libraries(prefrank_tests PRIVATE prefrank::speech prefrank::certify
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 target_compile_options(prefrank_tests PRIVATE -O2)
 target_compile_definitions(prefrank_tests PRIVATE
@@ -45,6 +45,8 @@ find_program(PREFRANK_CLANG NAMES clang++-19 clang++)
 set(library_folders $<TARGET_PROPERTY:prefrank_tests,INCLUDE_DIRECTORIES>)
 set(common_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include
   "-idirafter$<JOIN:${library_folders},$<SEMICOLON>-idirafter>")
+set(speech_macros $<TARGET_PROPERTY:prefrank::speech,INTERFACE_COMPILE_DEFINITIONS>)
+set(speech_flags -fopenmp "$<$<BOOL:${speech_macros}>:-D$<JOIN:${speech_macros},$<SEMICOLON>-D>>")
 file(GLOB bad_sources CONFIGURE_DEPENDS compile_fail/*.cpp)
 foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
   cmake_path(GET compiler FILENAME name)
@@ -57,7 +59,8 @@ foreach(compiler ${CMAKE_CXX_COMPILER} ${PREFRANK_CLANG})
     set(flags ${common_flags} ${PREFRANK_CLANG_LIMITS})
   endif()
   add_test(NAME headers_alone_${name} COMMAND_EXPAND_LISTS
-    COMMAND bash ${here}/headers_alone.sh ${PROJECT_SOURCE_DIR}/include ${compiler} "${flags}")
+    COMMAND bash ${here}/headers_alone.sh ${PROJECT_SOURCE_DIR}/include ${compiler} "${flags}"
+    "${speech_flags}")
   set_tests_properties(headers_alone_${name} PROPERTIES COST 100)
   add_test(NAME static_guarantees_${name} COMMAND_EXPAND_LISTS
     COMMAND ${compiler} "${flags}" -fsyntax-only ${here}/static_guarantees.cpp)

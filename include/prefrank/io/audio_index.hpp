@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "prefrank/core/roster.hpp"
+#include "prefrank/io/folders.hpp"
 #include "prefrank/io/read_data.hpp"
 
 namespace prefrank::io {
@@ -38,32 +39,20 @@ inline std::string add_clip(clip_paths& clips, std::string_view system, std::str
                      in_quotes(utterance), known->second.string(), full.string());
 }
 
-inline bool is_hidden(const fs::path& relative) {
-  return std::any_of(relative.begin(), relative.end(), [](const fs::path& part) {
-    return part.string().starts_with('.') || part == "__MACOSX";
-  });
-}
-
 inline clip_paths clips_in_folder(const fs::path& folder, std::vector<std::string>& notes) {
   clip_paths clips;
   std::vector<std::string> skipped;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
-    const fs::path relative = entry.path().lexically_relative(folder);
-    if (entry.is_directory() || is_hidden(relative)) continue;
-    if (!relative.has_parent_path() ||
-        !is_one_of(lowered(relative.extension().string()),
-                   {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".aiff"})) {
+  for (const fs::path& file : visible_files_in(folder)) {
+    const fs::path relative = file.lexically_relative(folder);
+    if (!relative.has_parent_path() || !has_audio_extension(file)) {
       skipped.push_back(relative.string());
       continue;
     }
     const fs::path system = *relative.begin();
     const std::string utterance = relative.lexically_relative(system).replace_extension().string();
-    if (const auto cause = add_clip(clips, system.string(), utterance, entry.path());
-        !cause.empty())
-      throw input_error(entry.path().string() + ": " + cause);
+    if (const auto cause = add_clip(clips, system.string(), utterance, file); !cause.empty())
+      throw input_error(file.string() + ": " + cause);
   }
-  std::sort(skipped.begin(), skipped.end());
   if (!skipped.empty())
     notes.push_back(folder.string() +
                     ": skipped, as not audio in a system's folder: " + listed(skipped, 5));
@@ -77,13 +66,14 @@ inline clip_paths clips_in_table(const fs::path& path, std::vector<std::string>&
   if (!file.find_header([&](const header_row& h) { return has_columns(h, roles, options); }))
     fail_without_header(file, "the columns system, utterance and file", options);
   table_cursor cursor(file, roles, options);
+  const fs::path folder = folder_of_table(path);
   clip_paths clips;
   while (cursor.next()) {
     if (cursor.cell(role::file).empty()) {
       cursor.leave_out("with no file");
     } else if (const auto cause =
                    add_clip(clips, cursor.cell(role::system), cursor.cell(role::utterance),
-                            path.parent_path() / cursor.cell(role::file));
+                            path_in_table(folder, cursor.cell(role::file)));
                !cause.empty()) {
       cursor.fail(cause);
     }

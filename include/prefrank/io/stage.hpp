@@ -52,7 +52,7 @@ class clip_stage {
       std::ifstream in(clip, std::ios::binary);
       if (in.peek() == std::ifstream::traits_type::eof())
         throw input_error(clip.string() + ": the clip is empty or cannot be read");
-      write_atomically(target, [&](std::ostream& out) { out << in.rdbuf(); });
+      write_atomically(target, [&](std::ostream& out) { out << in.rdbuf(); }, durability::cached);
     }
   }
 

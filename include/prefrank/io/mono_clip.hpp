@@ -1,0 +1,123 @@
+// A clip mixed to mono, at its own rate, whose samples have all been checked and counted.
+//
+// The checks take one pass. A short clip is kept from that pass; a long one is decoded again, so
+// memory is bounded, and no caller works on a clip that later turns out to be damaged.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "prefrank/io/sound_file.hpp"
+
+namespace prefrank::io::detail {
+
+/// The power of a signal that comes in pieces.
+class power_meter {
+ public:
+  /// Takes every `stride`-th sample. Sums are about the first, so a constant has no variance.
+  void add(std::span<const float> samples, std::size_t stride = 1) {
+    if (count_ == 0 && !samples.empty()) origin_ = samples[0];
+    double sum = 0;
+    double squares = 0;
+    for (std::size_t i = 0; i < samples.size(); i += stride) {
+      const double x = samples[i] - origin_;
+      sum += x;
+      squares += x * x;
+    }
+    sum_ += sum;
+    squares_ += squares;
+    count_ += (samples.size() + stride - 1) / stride;
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] double power() const { return variance() + std::pow(origin_ + average(sum_), 2); }
+  [[nodiscard]] double variance() const {
+    return std::max(0.0, average(squares_) - std::pow(average(sum_), 2));
+  }
+
+ private:
+  [[nodiscard]] double average(double total) const { return total / static_cast<double>(count_); }
+
+  double origin_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+  std::size_t count_ = 0;
+};
+
+class mono_clip {
+ public:
+  static constexpr std::size_t most_kept = 1U << 22U;
+
+  explicit mono_clip(const std::filesystem::path& path) : path_(path), file_(path) {
+    const std::size_t channels = file_.channels();
+    std::vector<power_meter> meters(channels > 1 ? channels : 0);
+    for (auto block = file_.next(); !block.empty(); block = file_.next()) {
+      check_samples(block);
+      for (std::size_t c = 0; c < meters.size(); ++c) meters[c].add(block.subspan(c), channels);
+      const auto mono = mix_in_place(block, channels);
+      level_.add(mono);
+      if (size() <= most_kept) kept_.insert(kept_.end(), mono.begin(), mono.end());
+    }
+    if (size() == 0) fail("is empty: it has a header and no samples");
+    // Unrelated channels give their mix 1 / channels^2 of their summed power, and like ones more.
+    double unrelated = 0;
+    for (const power_meter& meter : meters) unrelated += meter.variance();
+    if (level_.variance() * static_cast<double>(channels * channels) < 0.1 * unrelated)
+      fail("its channels cancel in a mono mix; invert one of them, or keep only one");
+  }
+
+  [[nodiscard]] int rate() const { return file_.rate(); }
+  [[nodiscard]] std::size_t size() const { return level_.count(); }
+  [[nodiscard]] const power_meter& level() const { return level_; }
+  [[noreturn]] void fail(std::string_view cause) const { file_.fail(cause); }
+
+  /// Calls take(samples) on consecutive small pieces.
+  template <class Take>
+  void for_each_block(Take take) const {
+    if (kept_.size() == size()) {
+      constexpr std::size_t step = 8192;
+      for (std::size_t at = 0; at < size(); at += step)
+        take(std::span(kept_).subspan(at, std::min(step, size() - at)));
+      return;
+    }
+    sound_file again(path_);
+    std::size_t seen = 0;
+    for (auto block = again.next(); !block.empty(); block = again.next()) {
+      check_samples(block);
+      const auto mono = mix_in_place(block, again.channels());
+      seen += mono.size();
+      if (seen > size()) break;
+      take(mono);
+    }
+    if (seen != size()) fail("changed while it was being read");
+  }
+
+ private:
+  /// Full scale is 1, but some programs write floats on the scale of 32-bit integers.
+  void check_samples(std::span<const float> block) const {
+    for (const float x : block)
+      if (!(std::abs(x) <= 0x1p31F))
+        fail(std::isfinite(x) ? fmt::format("is corrupt: it has a sample of {:g}", x)
+                              : "has samples that are not finite (NaN or infinity)");
+  }
+
+  static std::span<const float> mix_in_place(std::span<float> block, std::size_t channels) {
+    const std::size_t frames = block.size() / channels;
+    for (std::size_t i = 0; channels > 1 && i < frames; ++i) {
+      const auto frame = block.subspan(i * channels, channels);
+      block[i] = std::accumulate(frame.begin(), frame.end(), 0.0F) / static_cast<float>(channels);
+    }
+    return block.first(frames);
+  }
+
+  std::filesystem::path path_;
+  sound_file file_;
+  power_meter level_;
+  std::vector<float> kept_;
+};
+
+}  // namespace prefrank::io::detail

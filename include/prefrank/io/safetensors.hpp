@@ -1,0 +1,120 @@
+// Named tensors of floats, with text beside them, in the safetensors format.
+//
+// The format has no checksum, so ours goes in the metadata: the CRC-32 of the compact JSON
+//   [{other metadata}, {name: [shape, CRC-32 of the tensor's bytes]}], with sorted keys.
+// It finds damage, and is no defence against forgery.
+#pragma once
+
+#include <boost/crc.hpp>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "prefrank/core/parallel.hpp"
+#include "prefrank/io/files.hpp"
+#include "prefrank/io/safetensors_header.hpp"
+
+namespace prefrank::io {
+
+struct stored_tensor {
+  std::vector<std::size_t> shape{};
+  std::vector<float> values{};  ///< The last index runs fastest.
+  friend bool operator==(const stored_tensor&, const stored_tensor&) = default;
+};
+
+struct tensor_file {
+  std::map<std::string, std::string> metadata{};
+  std::map<std::string, stored_tensor> tensors{};
+};
+
+namespace detail {
+
+inline std::uint32_t crc_of(const void* data, std::size_t bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(data, bytes);
+  return crc.checksum();
+}
+
+inline std::string checksum_of(const tensor_file& file) {
+  std::vector<const std::vector<float>*> data;
+  data.reserve(file.tensors.size());
+  for (const auto& [name, tensor] : file.tensors) data.push_back(&tensor.values);
+  std::vector<std::uint32_t> sums(data.size());
+  parallel_for(data.size(), {}, [&](std::size_t i) {
+    sums[i] = crc_of(data[i]->data(), data[i]->size() * sizeof(float));
+  });
+  auto summary = nlohmann::json::array({file.metadata, nlohmann::json::object()});
+  summary[0].erase("checksum");
+  for (std::size_t i = 0; const auto& [name, tensor] : file.tensors)
+    summary[1][name] = nlohmann::json::array({tensor.shape, sums[i++]});
+  const std::string text = summary.dump();
+  return fmt::format("crc32:{:08x}", crc_of(text.data(), text.size()));
+}
+
+inline tensor_file read_tensors(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) throw input_error("cannot be opened: " + error.message());
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw input_error("cannot be opened: " + std::generic_category().message(errno));
+  tensor_header header = read_tensor_header(in, size);
+  tensor_file file{std::move(header.metadata)};
+  for (tensor_place& place : header.places) {
+    std::vector<float> values((place.end - place.begin) / sizeof(float));
+    if (!in.read(reinterpret_cast<char*>(values.data()),
+                 static_cast<std::streamsize>(place.end - place.begin)))
+      throw input_error("tensor " + in_quotes(place.name) + " cannot be read");
+    file.tensors[place.name] = {std::move(place.shape), std::move(values)};
+  }
+  const auto stored = file.metadata.find("checksum");
+  if (stored != file.metadata.end() && stored->second != checksum_of(file))
+    throw input_error("it is damaged: its checksum does not match its content");
+  return file;
+}
+
+}  // namespace detail
+
+/// Atomic and durable. It sets the metadata's "checksum", whatever `file` has there.
+inline void write_safetensors(const std::filesystem::path& path, const tensor_file& file) {
+  using prefrank::detail::require;
+  require(file.tensors.size() <= max_tensors, "a file holds at most 10000 tensors");
+  for (const auto& [key, value] : file.metadata)
+    require(is_utf8_text(key) && is_utf8_text(value), "metadata must be UTF-8 text");
+  nlohmann::json header{{"__metadata__", file.metadata}};
+  std::size_t at = 0;
+  for (const auto& [name, tensor] : file.tensors) {
+    const std::size_t bytes = tensor.values.size() * sizeof(float);
+    require(is_utf8_text(name) && !header.contains(name),
+            "a tensor's name is reserved or not text");
+    require(detail::bytes_of(tensor.shape) == bytes, "a tensor's values must fill its shape");
+    header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {at, at + bytes}}};
+    at += bytes;
+  }
+  header["__metadata__"]["checksum"] = detail::checksum_of(file);
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');  // So that the data is aligned when mapped.
+  const std::uint64_t size = text.size();
+  require(size <= max_tensor_header, "the names and metadata of a file take at most 16 MB");
+  write_atomically(path, [&](std::ostream& out) {
+    out.write(reinterpret_cast<const char*>(&size), sizeof size) << text;
+    for (const auto& [name, tensor] : file.tensors)
+      out.write(reinterpret_cast<const char*>(tensor.values.data()),
+                static_cast<std::streamsize>(tensor.values.size() * sizeof(float)));
+  });
+}
+
+/// The metadata keeps "checksum" if the file had one, and it was then right. Throws input_error.
+inline tensor_file read_safetensors(const std::filesystem::path& path) {
+  try {
+    return detail::read_tensors(path);
+  } catch (const input_error& error) {
+    throw input_error(path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace prefrank::io

@@ -1,0 +1,156 @@
+// An audio file, decoded once from start to end by libsndfile, with the checks on its container.
+//
+// It never seeks: that makes libmpg123 print warnings about sound MP3 files. On a damaged one it
+// prints them anyway, and libsndfile has no switch for that.
+#pragma once
+
+#include <fmt/format.h>
+#include <sndfile.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "prefrank/core/error.hpp"
+
+namespace prefrank::io {
+
+/// A clip that cannot be judged. The message names the file, and other clips can still be read.
+struct clip_error : input_error {
+  using input_error::input_error;
+};
+
+inline constexpr int min_sample_rate = 1000;
+inline constexpr int max_sample_rate = 768'000;
+inline constexpr int max_channels = 64;
+inline constexpr int max_clip_hours = 24;
+
+namespace detail {
+
+/// Enumerators that libsndfile has only from version 1.1.
+inline constexpr int mpeg_container = 0x230000;
+inline constexpr int mpeg_layer_3 = 0x0082;
+
+struct close_sound {
+  void operator()(SNDFILE* file) const { sf_close(file); }
+};
+using sound_handle = std::unique_ptr<SNDFILE, close_sound>;
+
+/// Null on failure, with the `cause`. sf_open() keeps its errors in globals, and so needs a lock.
+inline sound_handle open_sound(const std::filesystem::path& path, int mode, SF_INFO& info,
+                               std::string& cause) {
+  static std::mutex opening;
+  const std::string name = std::filesystem::absolute(path).string();  // "-" would be a stream.
+  const std::scoped_lock lock(opening);
+  sound_handle file(sf_open(name.c_str(), mode, &info));
+  if (!file) cause = sf_strerror(nullptr);
+  return file;
+}
+
+class sound_file {
+ public:
+  explicit sound_file(const std::filesystem::path& path) : path_(path) {
+    const std::string head = first_bytes();
+    // Given such a name, libsndfile would let libmpg123 search anything at all for frames.
+    if (path.extension() == ".mp3" && !may_start_audio(head)) fail("is corrupt, or is not audio");
+    std::string cause;
+    file_ = open_sound(path, SFM_READ, info_, cause);
+    if (!file_) fail("is corrupt, or is not WAV, FLAC, Ogg or MP3 (" + cause + ")");
+    if (rate() < min_sample_rate || rate() > max_sample_rate)
+      fail(fmt::format("its sample rate of {} Hz is outside {} to {}", rate(), min_sample_rate,
+                       max_sample_rate));
+    if (info_.channels > max_channels)
+      fail(fmt::format("has {} channels, and the limit is {}", info_.channels, max_channels));
+    // An MP3 file states its length in an optional frame. Without one, the length is a guess.
+    const bool guessed = (info_.format & SF_FORMAT_TYPEMASK) == mpeg_container &&
+                         head.find("Xing") == std::string::npos &&
+                         head.find("Info") == std::string::npos;
+    if (!guessed && info_.frames != SF_COUNT_MAX) promised_ = info_.frames;
+    check_length(promised_);
+    if (log_shows_a_cut()) fail("is truncated: it ends before its audio does");
+    block_.resize(block_frames * channels());
+  }
+
+  [[nodiscard]] int rate() const { return info_.samplerate; }
+  [[nodiscard]] std::size_t channels() const { return static_cast<std::size_t>(info_.channels); }
+
+  /// The next frames, interleaved, and valid until the next call. Empty at the end.
+  std::span<float> next() {
+    const sf_count_t count = sf_readf_float(file_.get(), block_.data(), block_frames);
+    if (sf_error(file_.get()) != SF_ERR_NO_ERROR)
+      fail(fmt::format("is corrupt or truncated ({})", sf_strerror(file_.get())));
+    check_length(frames_ += count);
+    if (count == 0 && frames_ < promised_)
+      fail(fmt::format("is truncated: it has {} of its {} samples", frames_, promised_));
+    return {block_.data(), static_cast<std::size_t>(count) * channels()};
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw clip_error(fmt::format("{}: {}", path_.string(), cause));
+  }
+
+ private:
+  static constexpr std::size_t block_frames = 8192;
+
+  [[nodiscard]] std::string first_bytes() const {
+    std::error_code error;
+    const auto status = std::filesystem::status(path_, error);
+    if (status.type() == std::filesystem::file_type::not_found) fail("there is no such file");
+    if (!error && !is_regular_file(status)) fail("is a folder, a pipe or a device, not a file");
+    std::ifstream in(path_, std::ios::binary);
+    if (!in) fail("cannot be opened: " + std::generic_category().message(errno));
+    std::string head(16384, '\0');
+    head.resize(static_cast<std::size_t>(in.read(head.data(), std::ssize(head)).gcount()));
+    if (head.empty()) fail("the file is empty");
+    return head;
+  }
+
+  /// An MPEG frame after any padding, a tag, or another format under the wrong name.
+  static bool may_start_audio(std::string_view head) {
+    head.remove_prefix(std::min(head.find_first_not_of('\0'), head.size()));
+    for (const char* const mark : {"\xFF", "ID3", "RIFF", "fLaC", "OggS", "FORM"})
+      if (head.starts_with(mark)) return true;
+    return false;
+  }
+
+  void check_length(sf_count_t frames) const {
+    if (frames > sf_count_t{3600} * max_clip_hours * rate())
+      fail(fmt::format("is longer than {} hours, or its header is corrupt", max_clip_hours));
+  }
+
+  /// libsndfile shortens a cut WAV, AIFF or Ogg file to what is there, and says so only in its log.
+  /// Programs that write to a pipe leave a size near 2^31 or 2^32, which is no promise.
+  [[nodiscard]] bool log_shows_a_cut() const {
+    std::array<char, 4096> text{};
+    sf_command(file_.get(), SFC_GET_LOG_INFO, text.data(), text.size() - 1);
+    const std::string_view log = text.data();
+    for (const std::string_view chunk : {"\ndata : ", " SSND : "})
+      if (const std::size_t at = log.find(chunk); at != std::string_view::npos) {
+        char* rest = nullptr;
+        const auto size = std::strtoull(&text.at(at + chunk.size()), &rest, 10);
+        if (std::string_view(rest).starts_with(" (should be") && size < 0x7F000000U) return true;
+      }
+    return (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG &&
+           (info_.frames == SF_COUNT_MAX || log.find("lacks an end-of") != std::string_view::npos);
+  }
+
+  std::filesystem::path path_;
+  SF_INFO info_{};
+  sound_handle file_;
+  sf_count_t promised_ = 0;
+  sf_count_t frames_ = 0;
+  std::vector<float> block_;
+};
+
+}  // namespace detail
+}  // namespace prefrank::io

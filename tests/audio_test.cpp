@@ -1,0 +1,164 @@
+#include <cmath>
+#include <numbers>
+#include <prefrank/core/parallel.hpp>
+#include <prefrank/io/audio.hpp>
+
+#include "sounds.hpp"
+
+namespace io = prefrank::io;
+
+namespace {
+
+/// The message of the clip_error, which must name the file and come before any window.
+std::string refusal_of(const std::string& path) {
+  try {
+    io::read_windows(path, {}, [](auto) { FAIL("a window of a bad clip was handed over"); });
+  } catch (const io::clip_error& error) {
+    CHECK(std::string(error.what()).starts_with(path + ": "));
+    return error.what();
+  }
+  return "the clip was accepted";
+}
+
+void write_channels(const std::string& path, const std::vector<std::vector<float>>& channels,
+                    int rate, int format = SF_FORMAT_WAV | SF_FORMAT_FLOAT) {
+  SF_INFO info{0, rate, static_cast<int>(channels.size()), format, 0, 0};
+  SNDFILE* const file = sf_open(path.c_str(), SFM_WRITE, &info);
+  REQUIRE(file != nullptr);
+  std::vector<float> frames;
+  for (std::size_t i = 0; i < channels[0].size(); ++i)
+    for (const auto& channel : channels) frames.push_back(channel[i]);
+  sf_write_float(file, frames.data(), std::ssize(frames));
+  sf_close(file);
+}
+
+/// Without the ends, where a resampler rings.
+double largest_gap(const std::vector<float>& x, const std::vector<float>& y) {
+  REQUIRE(x.size() == y.size());
+  float gap = 0;
+  for (std::size_t i = 500; i + 500 < x.size(); ++i) gap = std::max(gap, std::abs(x[i] - y[i]));
+  return gap;
+}
+
+}  // namespace
+
+TEST_CASE("every format keeps a tone, and a cut copy is refused", "[audio]") {
+  using format = std::pair<std::string, double>;
+  const auto [name, tolerance] = GENERATE(format{"x.wav", 0}, format{"x.FLAC", 2e-7},
+                                          format{"x.ogg", 0.03}, format{"x.mp3", 0.03});
+  INFO(name);
+  scratch folder;
+  const auto sound = sine(440, 160000, 16000);
+  io::write_audio(folder.path(name), sound, 16000);
+  CHECK(largest_gap(io::read_audio(folder.path(name), 16000), sound) <= tolerance);
+  const std::string bytes = read_text(folder.path(name));
+  CHECK(refusal_of(folder.write(name, bytes.substr(0, bytes.size() * 9 / 10))) ==
+        containing{"truncated"});
+  io::write_audio(folder.path(name), std::vector<float>(8000), 16000);
+  CHECK(refusal_of(folder.path(name)) == containing{"every sample is zero"});
+  CHECK(refusal_of(folder.write(name, std::string(9000, 'x'))) == containing{"is corrupt"});
+}
+
+TEST_CASE("any rate and channel count gives the same mono signal", "[audio]") {
+  const int rate = GENERATE(8000, 22050, 44100, 48000);
+  const scratch folder;
+  const auto size = static_cast<std::size_t>(rate);
+  write_channels(folder.path("x.wav"),
+                 {sine(440, size, rate, 0.6), sine(440, size, rate, 0.3), std::vector<float>(size)},
+                 rate);
+  CHECK(largest_gap(io::read_audio(folder.path("x.wav"), 16000), sine(440, 16000, 16000)) < 1e-4);
+  CHECK(largest_gap(io::resampled(sine(440, 17600, 16000), 1.1, 1), sine(484, 16000, 16000)) <
+        1e-4);
+  CHECK(io::resampled({}, 2, 1).empty());
+}
+
+TEST_CASE("windows are few and even, and join up to the whole clip", "[audio]") {
+  // The last size is too long to keep, and so is decoded twice.
+  const std::size_t size = GENERATE(1200U, 96000U, 96001U, 288000U, 288003U, 4'300'000U);
+  const int rate = GENERATE(16000, 44100);
+  const scratch folder;
+  io::write_audio(folder.path("x.wav"), hiss(size, 1), rate);
+  std::vector<float> joined;
+  std::vector<std::size_t> lengths;
+  const auto info = io::read_windows(folder.path("x.wav"), {}, [&](auto window) {
+    joined.insert(joined.end(), window.begin(), window.end());
+    lengths.push_back(window.size());
+  });
+  CHECK(info.source_rate == rate);
+  CHECK(info.samples == io::resampled_size(size, rate, 16000));
+  CHECK(joined.size() == info.samples);
+  CHECK(lengths.size() == (info.samples + 95999) / 96000);
+  CHECK(lengths.front() - lengths.back() <= 1);
+  CHECK(largest_gap(joined, io::resampled(hiss(size, 1), rate, 16000)) < 1e-6);
+}
+
+TEST_CASE("the discarded share is the energy above half the rate", "[audio]") {
+  const scratch folder;
+  write_channels(folder.path("x.wav"),
+                 {sine(1000, 48000, 48000, 0.8), sine(12000, 48000, 48000, 0.4)}, 48000);
+  const auto info = io::read_windows(folder.path("x.wav"), {}, [](auto) {});
+  CHECK_THAT(info.discarded_share, near(0.2, 1e-3));
+  CHECK_THAT(info.rms, near(0.4 / std::numbers::sqrt2, 1e-3));
+  CHECK(io::read_windows(folder.path("x.wav"), {.rate = 48000}, [](auto) {}).discarded_share == 0);
+}
+
+TEST_CASE("each kind of bad clip has its own message", "[audio]") {
+  scratch folder;
+  const auto refusal = [&](const std::vector<std::vector<float>>& channels, int rate = 16000) {
+    write_channels(folder.path("x.wav"), channels, rate);
+    return refusal_of(folder.path("x.wav"));
+  };
+  auto sound = sine(440, 200000, 16000);
+  CHECK(refusal_of(folder.path("none.wav")) == containing{"no such file"});
+  CHECK(refusal_of(folder.path("")) == containing{"is a folder"});
+  CHECK(refusal_of(folder.write("empty.wav", "")) == containing{"the file is empty"});
+  CHECK(refusal({std::vector<float>()}) == containing{"no samples"});
+  CHECK(refusal({sine(440, 399, 16000)}) == containing{"too short"});
+  CHECK(refusal({std::vector<float>(9000, 0.3F)}, 44100) == containing{"constant offset"});
+  CHECK(refusal({sound, sine(440, 200000, 16000, -0.29)}) == containing{"channels cancel"});
+  CHECK(refusal({sound}, 1) == containing{"sample rate of 1 Hz"});
+  CHECK(refusal(std::vector(65, hiss(500, 1))) == containing{"65 channels"});
+  sound.back() = NAN;
+  CHECK(refusal({sound}) == containing{"not finite"});
+  sound.back() = 1e30F;
+  CHECK(refusal({sound}) == containing{"a sample of 1e+30"});
+}
+
+TEST_CASE("a header's length is not trusted", "[audio]") {
+  scratch folder;
+  write_channels(folder.path("x.wav"), {hiss(5000, 1)}, 16000, SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+  std::string piped = read_text(folder.path("x.wav"));
+  piped.replace(piped.find("data") + 4, 4, "\xFF\xFF\xFF\xFF");
+  CHECK(io::read_audio(folder.write("piped.wav", piped), 16000).size() == 5000);
+
+  io::write_audio(folder.path("x.flac"), hiss(5000, 1), 16000);
+  std::string flac = read_text(folder.path("x.flac"));
+  CHECK(refusal_of(folder.write("x.flac", flac.replace(22, 4, 4, '\xFF'))) ==
+        containing{"24 hours"});
+  CHECK(io::read_audio(folder.write("x.flac", flac.replace(22, 4, 4, '\0')), 16000).size() == 5000);
+}
+
+TEST_CASE("threads read what one thread reads", "[audio]") {
+  scratch folder;
+  io::write_audio(folder.path("x.flac"), hiss(20000, 1), 44100);
+  const std::string bad = folder.write("bad.wav", "not audio at all");
+  const auto expected = io::read_audio(folder.path("x.flac"), 16000);
+  const std::string cause = refusal_of(bad);
+  std::atomic<int> same = 0;
+  prefrank::parallel_for(64, {8}, [&](std::size_t) {
+    if (io::read_audio(folder.path("x.flac"), 16000) == expected &&
+        failure_of([&] { io::read_audio(bad, 16000); }) == cause)
+      ++same;
+  });
+  CHECK(same == 64);
+}
+
+TEST_CASE("a folder's audio is sorted, without hidden files or loops", "[audio]") {
+  scratch folder;
+  for (const char* name : {"b.WAV", "a/c.flac", "a/._c.flac", ".git/d.wav", "notes.txt"})
+    folder.write(name, "");
+  std::filesystem::create_directory_symlink("..", folder.path("a/up"));
+  CHECK(io::audio_files_in(folder.path("")) ==
+        std::vector<std::filesystem::path>{folder.path("a/c.flac"), folder.path("b.WAV")});
+  CHECK_THROWS_AS(io::audio_files_in(folder.path("none")), prefrank::input_error);
+}
