@@ -119,6 +119,18 @@ PREFRANK_KERNEL inline T clamp(T x, T least, T most) {
   return above > most ? most : above;
 }
 
+/// 1 / sqrt(x). On a GPU, a float below 2^-126 counts as 0.
+template <class T>
+PREFRANK_KERNEL inline T rsqrt(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else
+#endif
+    return 1 / std::sqrt(x);
+}
+
 PREFRANK_KERNEL inline double exp(double x) { return std::exp(x); }
 
 /// On the CPU, x is first limited to -87..87.
