@@ -34,12 +34,18 @@ function(prefrank_program name)
   set_target_properties(${name} PROPERTIES
     CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(${name} PRIVATE prefrank::prefrank)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+  # A program that must run on other machines sets its property PREFRANK_PORTABLE.
+  set(native $<AND:$<BOOL:${PREFRANK_NATIVE}>,$<NOT:$<BOOL:$<TARGET_PROPERTY:PREFRANK_PORTABLE>>>>)
+  set(flags -Wall -Wextra -Wshadow -Wconversion
     $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion>
     # g++ 12 raises these falsely, in its own AVX-512 and string headers. Clang still checks them.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized -Wno-restrict>
-    $<$<BOOL:${PREFRANK_WERROR}>:-Werror> $<$<BOOL:${PREFRANK_NATIVE}>:-march=native>)
+    $<$<BOOL:${PREFRANK_WERROR}>:-Werror> $<${native}:-march=native>)
+  # nvcc hands the host compiler line markers that -Wpedantic rejects.
+  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags};-Wpedantic>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=$<JOIN:${flags},$<COMMA>>>")
 endfunction()
+include(.cmake/cuda_programs.cmake)
 
 if(PREFRANK_BUILD_CLI OR PREFRANK_BUILD_TESTS)
   add_subdirectory(examples)
@@ -57,7 +63,7 @@ if(PREFRANK_INSTALL)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/prefrank)
   write_basic_package_version_file(prefrank-config-version.cmake
     COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-  install(DIRECTORY include/prefrank TYPE INCLUDE)
+  install(DIRECTORY include/prefrank cuda/include/prefrank TYPE INCLUDE)
   install(TARGETS prefrank_core EXPORT prefrank-targets)
   install(EXPORT prefrank-targets NAMESPACE prefrank:: DESTINATION ${package_dir})
   install(FILES .cmake/prefrank-config.cmake .cmake/dependencies.cmake

@@ -4,6 +4,7 @@ find_package(Eigen3 QUIET NO_MODULE)
 find_package(Boost 1.74 QUIET CONFIG)
 find_package(Threads QUIET)
 option(PREFRANK_ONEDNN "Take matrix products from oneDNN, where it is installed" ON)
+option(PREFRANK_CUDA "Use CUDA, where nvcc 12 or later and cuBLAS are installed" ON)
 
 set(PREFRANK_GNU_LIMITS -fconstexpr-ops-limit=4000000000 -fconstexpr-loop-limit=100000000)
 set(PREFRANK_CLANG_LIMITS -fconstexpr-steps=2000000000)
@@ -15,6 +16,37 @@ function(prefrank_add_interface name)
   endif()
 endfunction()
 
+# prefrank::kernels threads and vectorises the loops on the CPU. prefrank::cuda adds the GPU.
+function(prefrank_add_kernel_targets)
+  # Neither flag changes a value. Without them, loops with a root or a choice stay scalar.
+  set(flags -fno-math-errno -fno-trapping-math)
+  set(host_flags ${flags} ${OpenMP_CXX_FLAGS})
+  list(TRANSFORM host_flags PREPEND -Xcompiler=)
+  prefrank_add_interface(kernels OpenMP::OpenMP_CXX)
+  target_compile_options(prefrank::kernels INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${flags}>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${host_flags}>")
+
+  if(PREFRANK_CUDA)
+    find_package(CUDAToolkit 12 QUIET)
+  endif()
+  if(NOT PREFRANK_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE
+     OR NOT TARGET CUDA::cublas)
+    return()
+  endif()
+  prefrank_add_interface(cuda prefrank::kernels CUDA::cudart_static CUDA::cublas)
+  # A policy that is not marked for the device would otherwise get a warning, and wrong results.
+  set(flags --extended-lambda --expt-relaxed-constexpr --Werror=cross-execution-space-call)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    list(APPEND flags -std=c++20)  # These do not know that nvcc has it.
+  endif()
+  target_compile_options(prefrank::cuda INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${flags}>")
+  if(TARGET prefrank_core)  # An install has all headers in one folder.
+    set_target_properties(prefrank::cuda PROPERTIES IMPORTED_NO_SYSTEM ON)
+    target_include_directories(prefrank::cuda INTERFACE ${prefrank_SOURCE_DIR}/cuda/include)
+  endif()
+endfunction()
+
 function(prefrank_add_optional_targets)
   if(TARGET prefrank_core)
     # Under FetchContent the user's targets are in another directory, and must see ours.
@@ -23,8 +55,8 @@ function(prefrank_add_optional_targets)
 
   prefrank_add_interface(certify)
   target_compile_options(prefrank::certify INTERFACE
-    "$<$<CXX_COMPILER_ID:GNU>:${PREFRANK_GNU_LIMITS}>"
-    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:${PREFRANK_CLANG_LIMITS}>")
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${PREFRANK_GNU_LIMITS}>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${PREFRANK_CLANG_LIMITS}>")
 
   find_package(fmt 8 QUIET)
   find_package(nlohmann_json 3.10 QUIET)
@@ -36,19 +68,20 @@ function(prefrank_add_optional_targets)
   endif()
 
   find_package(OpenMP QUIET COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    prefrank_add_kernel_targets()
+  endif()
+
   find_library(PREFRANK_SNDFILE_LIBRARY sndfile)
   find_library(PREFRANK_SOXR_LIBRARY soxr)
   find_path(PREFRANK_SNDFILE_INCLUDE sndfile.h)
   find_path(PREFRANK_SOXR_INCLUDE soxr.h)
   if(TARGET prefrank::io AND OpenMP_CXX_FOUND AND PREFRANK_SNDFILE_LIBRARY AND PREFRANK_SOXR_LIBRARY
      AND PREFRANK_SNDFILE_INCLUDE AND PREFRANK_SOXR_INCLUDE)
-    prefrank_add_interface(speech prefrank::io OpenMP::OpenMP_CXX
+    prefrank_add_interface(speech prefrank::io prefrank::kernels
       ${PREFRANK_SNDFILE_LIBRARY} ${PREFRANK_SOXR_LIBRARY})
     target_include_directories(prefrank::speech INTERFACE
       ${PREFRANK_SNDFILE_INCLUDE} ${PREFRANK_SOXR_INCLUDE})
-    # Neither flag changes a value. Without them, loops with a root or a choice stay scalar.
-    target_compile_options(prefrank::speech INTERFACE
-      "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-fno-math-errno;-fno-trapping-math>")
     # oneDNN's own package file insists on OpenCL's headers, which we do not need.
     find_path(PREFRANK_DNNL_INCLUDE oneapi/dnnl/dnnl.h)
     find_library(PREFRANK_DNNL_LIBRARY dnnl)

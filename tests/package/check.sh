@@ -11,7 +11,7 @@ if [[ $1 == find ]]; then
   origin=-DCMAKE_PREFIX_PATH=$work/prefix
 else
   git init -q -b main "$work/origin"
-  cp -R "$2"/{CMakeLists.txt,.cmake,include} "$work/origin"
+  cp -R "$2"/{CMakeLists.txt,.cmake,include,cuda} "$work/origin"
   git -C "$work/origin" add .
   git -C "$work/origin" -c user.name=test -c user.email=test@example.invalid commit -qm copy
   origin=-DPREFRANK_GIT=file://$work/origin

@@ -15,6 +15,11 @@ struct convergence_error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// No usable GPU, too little memory on it, or a call to it that failed.
+struct device_error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 namespace detail {
 constexpr void require(bool holds, const char* message) {
   if (!holds) throw std::invalid_argument(message);
