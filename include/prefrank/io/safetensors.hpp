@@ -1,4 +1,4 @@
-// Named tensors of floats, with text beside them, in the safetensors format.
+// Reads and writes the safetensors format.
 //
 // The format has no checksum, so ours goes in the metadata: the CRC-32 of the compact JSON
 //   [{other metadata}, {name: [shape, CRC-32 of the tensor's bytes]}], with sorted keys.
@@ -18,19 +18,9 @@
 #include "prefrank/core/parallel.hpp"
 #include "prefrank/io/files.hpp"
 #include "prefrank/io/safetensors_header.hpp"
+#include "prefrank/io/tensor_file.hpp"
 
 namespace prefrank::io {
-
-struct stored_tensor {
-  std::vector<std::size_t> shape{};
-  std::vector<float> values{};  ///< The last index runs fastest.
-  friend bool operator==(const stored_tensor&, const stored_tensor&) = default;
-};
-
-struct tensor_file {
-  std::map<std::string, std::string> metadata{};
-  std::map<std::string, stored_tensor> tensors{};
-};
 
 namespace detail {
 

@@ -1,0 +1,102 @@
+// y = activation(x W' + b). GELU is the exact form, x Phi(x) (Hendrycks and Gimpel 2016).
+#pragma once
+
+#include <cstdint>
+
+#include "prefrank/nn/tape.hpp"
+
+namespace prefrank::nn {
+
+enum class activation : std::uint8_t { none, gelu };
+
+/// x [rows, in] and weight [out, in] give [rows, out].
+template <backend B>
+tensor<B> project(tape& t, const tensor<B>& x, const tensor<B>& weight) {
+  const idx rows = x.rows();
+  const idx in = x.cols();
+  const idx out = weight.rows();
+  require_shape(weight.cols() == in, "project", "the weight must be as wide as the input");
+  tensor<B> y(rows, out);
+  B::multiply({rows, out, in, {x.data(), in}, {weight.data(), in, true}, {y.data()}});
+  if (t.follows(x, weight))
+    t.record(y, [=] {
+      const scalar_of<B>* const dy = y.gradient().data();
+      if (weight.wants_gradient())
+        B::multiply({out, in, rows, {dy, out, true}, {x.data(), in}, weight.gradient_sink()});
+      if (x.wants_gradient())
+        B::multiply({rows, in, out, {dy, out}, {weight.data(), in}, x.gradient_sink()});
+    });
+  return y;
+}
+
+namespace detail {
+
+// These overwrite x, so it must be the result of an operation whose backward pass does not read it,
+// and have no other use.
+
+template <backend B>
+tensor<B> add_bias(tape& t, const tensor<B>& x, const tensor<B>& bias) {
+  using T = scalar_of<B>;
+  const idx cols = x.cols();
+  T* const xs = x.data();
+  const T* const b = bias.data();
+  B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) { xs[r * cols + c] += b[c]; });
+  if (t.follows(bias))
+    t.record(x, [=] {
+      sum_columns<B>(x.rows(), cols, bias.gradient_sink(), element_of<T>{x.gradient().data(), cols});
+    });
+  return x;
+}
+
+template <backend B>
+tensor<B> add_bias_gelu(tape& t, const tensor<B>& x, const tensor<B>& bias) {
+  using T = scalar_of<B>;
+  const idx cols = x.cols();
+  T* const xs = x.data();
+  const T* const b = bias.data();
+  if (!t.follows(x, bias)) {
+    B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) {
+      const T v = xs[r * cols + c] + b[c];
+      xs[r * cols + c] = v * math::lane::normal_cdf(v);
+    });
+    return x;
+  }
+  tensor<B> y(x.rows(), cols);
+  T* const ys = y.data();
+  B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) {
+    const T v = xs[r * cols + c] + b[c];
+    const T cdf = math::lane::normal_cdf(v);
+    ys[r * cols + c] = v * cdf;
+    xs[r * cols + c] = cdf + v * math::lane::normal_density(v);  // The slope.
+  });
+  t.record(y, [=] {
+    T* const dy = y.gradient().data();
+    const auto scale = [=] PREFRANK_KERNEL(idx r, idx c) -> T {
+      return dy[r * cols + c] *= xs[r * cols + c];
+    };
+    if (bias.wants_gradient()) {
+      sum_columns<B>(x.rows(), cols, bias.gradient_sink(), scale);
+    } else {
+      B::for_each(x.rows(), cols, scale);
+    }
+    x.give_gradient(y.gradient());
+  });
+  return y;
+}
+
+template <backend B>
+tensor<B> activate(tape& t, const tensor<B>& x, const tensor<B>& bias, activation kind) {
+  require_shape(bias.has_shape(1, x.cols()), "linear", "each output needs one bias");
+  return kind == activation::gelu ? add_bias_gelu(t, x, bias) : add_bias(t, x, bias);
+}
+
+}  // namespace detail
+
+/// x [rows, in], weight [out, in] and bias [1, out] give [rows, out].
+template <backend B>
+tensor<B> linear(tape& t, const tensor<B>& x, const tensor<B>& weight, const tensor<B>& bias,
+                 activation kind = activation::none) {
+  return detail::activate(t, project(t, x, weight), bias, kind);
+}
+
+}  // namespace prefrank::nn

@@ -1,0 +1,114 @@
+// Training that survives being killed. At each validation the whole state goes to MODEL.checkpoint,
+// and the best weights so far to MODEL. The same call then goes on from there.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "prefrank/speech/model_file.hpp"
+#include "prefrank/speech/training.hpp"
+
+namespace prefrank {
+namespace detail {
+
+/// All that decides a run's result, beside the machine.
+inline std::string run_identity(const network& model, const training_data& data,
+                                const training_options& o) {
+  nlohmann::json identity{model.configuration(),
+                          data.fingerprint,
+                          {o.steps, o.accumulate, o.validations, o.warm_up, o.seed},
+                          {o.learning.seconds_at_once, o.learning.exact},
+                          {o.optimiser.beta1, o.optimiser.beta2, o.optimiser.epsilon, o.optimiser.clip}};
+  for (const nn::parameter_group& group : o.optimiser.groups)
+    identity.push_back({group.prefix, group.rate, group.weight_decay, group.layer_decay});
+  return identity.dump();
+}
+
+inline void save_checkpoint(const std::filesystem::path& path, const std::string& identity,
+                            const network& model, const training_run& run) {
+  auto history = nlohmann::json::array();
+  for (const training_point& p : run.history)
+    history.push_back({p.step, p.training_loss, p.validation.loss, p.validation.accuracy});
+  io::tensor_file file{{{"run", identity}, {"history", history.dump()}}};
+  const auto add = [&](const std::string& prefix, tensor_map tensors) {
+    for (auto& [name, tensor] : tensors) file.tensors[prefix + name] = std::move(tensor);
+  };
+  add("weights/", model.weights());
+  add("moments/", model.moments());
+  add("best/", run.best_weights);
+  write_versioned(path, "checkpoint", std::move(file));
+}
+
+inline training_run load_checkpoint(const std::filesystem::path& path, const std::string& identity,
+                                    network& model) {
+  io::tensor_file file = read_versioned(path, "checkpoint");
+  if (file.metadata["run"] != identity)
+    throw input_error(path.string() + ": it is from a run with other data or options. Repeat " +
+                      "those to go on with it, or delete it to start afresh");
+  const auto take = [&](const std::string& prefix) {
+    tensor_map tensors;
+    for (auto& [name, tensor] : file.tensors)
+      if (name.starts_with(prefix)) tensors[name.substr(prefix.size())] = std::move(tensor);
+    return tensors;
+  };
+  model.set_weights(take("weights/"));
+  model.set_moments(take("moments/"));
+  training_run run{.best_weights = take("best/")};
+  for (const auto& p : nlohmann::json::parse(file.metadata["history"]))
+    run.history.push_back({p.at(0), p.at(1), {p.at(2), p.at(3)}});
+  return run;
+}
+
+/// Moves an earlier model to the first free name of MODEL.1, MODEL.2 and so on.
+inline std::filesystem::path set_aside(const std::filesystem::path& path) {
+  for (int number = 1;; ++number)
+    if (std::filesystem::path free = path.string() + '.' + std::to_string(number);
+        !std::filesystem::exists(free)) {
+      std::filesystem::rename(path, free);
+      return free;
+    }
+}
+
+}  // namespace detail
+
+/// Throws input_error unless training could write here, and would displace nothing but a model.
+inline void check_model_path(const std::filesystem::path& path) {
+  if (!std::filesystem::is_directory(std::filesystem::absolute(path).parent_path()))
+    throw input_error(path.string() + ": its folder does not exist");
+  try {
+    if (std::filesystem::exists(path)) detail::read_versioned(path, "model");
+  } catch (const input_error&) {
+    throw input_error(path.string() + ": it exists and is not a prefrank model; choose another name");
+  }
+}
+
+/// Leaves the best model at `path`. An earlier model there is renamed, and a note says so.
+inline training_run train_to_file(network& model, const training_data& data,
+                                  const training_options& options,
+                                  const std::filesystem::path& path,
+                                  const std::function<void(const std::string&)>& note,
+                                  const training_observer& observer = {}) {
+  check_model_path(path);
+  const std::filesystem::path checkpoint = path.string() + ".checkpoint";
+  const std::string identity = detail::run_identity(model, data, options);
+  model.start_training(options.optimiser);
+  training_run run;
+  if (std::filesystem::exists(checkpoint)) {
+    run = detail::load_checkpoint(checkpoint, identity, model);
+    note(fmt::format("going on from step {} of {}", run.step(), checkpoint.string()));
+  }
+  const auto validated = [&](const training_run& so_far) {
+    if (so_far.history.size() == 1 && std::filesystem::exists(path))
+      note("the earlier model is now " + detail::set_aside(path).string());
+    detail::save_checkpoint(checkpoint, identity, model, so_far);
+    if (so_far.best().step == so_far.step()) save_model(path, model);
+    if (observer.validated) observer.validated(so_far);
+  };
+  run = continue_training(model, data, options, std::move(run), {observer.stepped, validated});
+  save_model(path, model);
+  std::filesystem::remove(checkpoint);
+  return run;
+}
+
+}  // namespace prefrank

@@ -1,0 +1,96 @@
+// Audio files as a model takes them: mono, at its rate, with no constant offset and unit mean power.
+// So a score does not depend on loudness.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "prefrank/io/audio.hpp"
+#include "prefrank/nn/threads.hpp"
+#include "prefrank/speech/level.hpp"
+#include "prefrank/speech/network.hpp"
+
+namespace prefrank {
+
+inline io::audio_options audio_options_of(const network& model) {
+  const audio_format format = model.format();
+  return {format.rate, static_cast<std::size_t>(format.window), model.shortest()};
+}
+
+struct opened_clip {
+  clip_source source{};
+  io::clip_info info{};
+  std::string problem{};  ///< Why it cannot be used, with the file's name. Empty if it can.
+};
+
+/// A clip of up to `most_held` samples stays in memory. A longer one is read again at each use.
+inline opened_clip open_clip(const std::filesystem::path& path, const io::audio_options& options,
+                             std::size_t most_held = std::size_t{1} << 20U) try {
+  const auto held = std::make_shared<std::vector<std::vector<float>>>();
+  level_meter meter;
+  const io::clip_info info = io::read_windows(path, options, [&](std::span<const float> window) {
+    meter.add(window);
+    if (meter.count() <= most_held) held->emplace_back(window.begin(), window.end());
+  });
+  if (info.samples > most_held)
+    return {{info.samples,
+             [=](const window_sink& take) {
+               io::read_windows(path, options, [&](std::span<const float> window) {
+                 std::vector<float> scaled(window.begin(), window.end());
+                 meter.standardise(scaled);
+                 take(scaled);
+               });
+             }},
+            info};
+  for (std::vector<float>& window : *held) meter.standardise(window);
+  return {{info.samples,
+           [held](const window_sink& take) {
+             for (const std::vector<float>& window : *held) take(window);
+           }},
+          info};
+} catch (const io::clip_error& error) {
+  return {.problem = error.what()};
+}
+
+/// On all threads.
+inline std::vector<opened_clip> open_clips(std::span<const std::filesystem::path> paths,
+                                           const io::audio_options& options) {
+  std::vector<opened_clip> clips(paths.size());
+  nn::on_all_threads(std::ssize(paths), [&](nn::idx k) { clips[k] = open_clip(paths[k], options); });
+  return clips;
+}
+
+/// Counts the clips that have sound above what a model hears.
+class bandwidth_watch {
+ public:
+  explicit bandwidth_watch(int rate) : rate_(rate) {}
+
+  void add(const std::filesystem::path& path, const io::clip_info& info) {
+    constexpr double audible_share = 1e-4;
+    if (info.discarded_share < audible_share) return;
+    ++clips_;
+    if (info.discarded_share <= worst_share_) return;
+    worst_share_ = info.discarded_share;
+    worst_ = path;
+  }
+
+  void add_note(std::vector<std::string>& notes) const {
+    if (clips_ > 0)
+      notes.push_back(fmt::format(
+          "the model works at {} Hz, so it discards the higher frequencies of {} (at most {:.2g}% "
+          "of the energy, in {}); train with a higher rate to judge them",
+          rate_, detail::counted(clips_, "clip"), 100 * worst_share_, worst_.string()));
+  }
+
+ private:
+  int rate_;
+  std::size_t clips_ = 0;
+  double worst_share_ = 0;
+  std::filesystem::path worst_;
+};
+
+}  // namespace prefrank

@@ -1,0 +1,39 @@
+// The sizes and switches of PrefSQA's head. The defaults are the paper's (Fan and Williamson 2026).
+#pragma once
+
+namespace prefrank {
+
+struct head_options {
+  int bottleneck = 64;  ///< Of each branch's residual processor.
+  int units = 256;      ///< Of the LSTM, each way.
+  int impairment_channels = 128;
+  int nmr_width = 256;
+  double layer_drop = 0.1;
+  double dropout = 0;  ///< On the joined features.
+  bool uncertainty = true;
+  bool impairment = true;
+  bool nmr = true;
+  bool detach_nmr_target = false;  ///< Keeps the NMR loss from moving the scores directly.
+  bool ties = false;               ///< A third outcome. Without it, a tie is half a win.
+
+  /// For an encoder that trains from scratch in minutes.
+  static head_options small() {
+    return {.bottleneck = 32, .units = 64, .impairment_channels = 32, .nmr_width = 128};
+  }
+
+  void describe(auto field) {
+    field("bottleneck", bottleneck, 1, 4096);
+    field("units", units, 1, 2048);
+    field("impairment_channels", impairment_channels, 1, 2048);
+    field("nmr_width", nmr_width, 2, 2048);
+    field("layer_drop", layer_drop, 0, 0.9);
+    field("dropout", dropout, 0, 0.9);
+    field("uncertainty", uncertainty);
+    field("impairment", impairment);
+    field("nmr", nmr);
+    field("detach_nmr_target", detach_nmr_target);
+    field("ties", ties);
+  }
+};
+
+}  // namespace prefrank

@@ -1,0 +1,59 @@
+// A model is one safetensors file: its weights, and its settings as metadata.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "prefrank/io/safetensors.hpp"
+#include "prefrank/speech/network.hpp"
+
+namespace prefrank {
+
+namespace detail {
+
+inline constexpr std::string_view file_version = "1";
+
+inline void write_versioned(const std::filesystem::path& path, const std::string& kind,
+                            io::tensor_file file) {
+  file.metadata["prefrank"] = kind;
+  file.metadata["version"] = file_version;
+  io::write_safetensors(path, file);
+}
+
+/// The metadata comes back without what write_versioned() added.
+inline io::tensor_file read_versioned(const std::filesystem::path& path, const std::string& kind) {
+  io::tensor_file file = io::read_safetensors(path);
+  const auto fail = [&](const std::string& cause) {
+    throw input_error(path.string() + ": " + cause);
+  };
+  if (file.metadata["prefrank"] != kind) fail("it is not a prefrank " + kind);
+  if (const std::string& version = file.metadata["version"]; version != file_version)
+    fail(fmt::format("its format has version {}, and this prefrank reads version {}",
+                     io::in_quotes(version), file_version));
+  if (!file.metadata.contains("checksum")) fail("it is damaged: it has no checksum");
+  for (const char* key : {"prefrank", "version", "checksum"}) file.metadata.erase(key);
+  return file;
+}
+
+}  // namespace detail
+
+/// Atomically.
+inline void save_model(const std::filesystem::path& path, const network& model) {
+  detail::write_versioned(path, "model", {model.configuration(), model.weights()});
+}
+
+/// `make` decides the device and the encoders. Throws input_error for a damaged file, or for one
+/// with other encoders.
+inline std::unique_ptr<network> load_model(const std::filesystem::path& path, network_maker make) {
+  const io::tensor_file file = detail::read_versioned(path, "model");
+  try {
+    std::unique_ptr<network> model = make(file.metadata, 0);
+    model->set_weights(file.tensors);
+    return model;
+  } catch (const input_error& error) {
+    throw input_error(path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace prefrank

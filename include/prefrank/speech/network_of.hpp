@@ -1,0 +1,125 @@
+// The network that runs a given model type on its back end.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "prefrank/speech/named_buffers.hpp"
+#include "prefrank/speech/prefsqa_loss.hpp"
+#include "prefrank/speech/window_packer.hpp"
+
+namespace prefrank {
+
+template <class Model>
+class network_of final : public network {
+  using B = typename Model::backend;
+  using T = nn::scalar_of<B>;
+  using idx = nn::idx;
+
+ public:
+  network_of(settings all, std::uint64_t seed)
+      : settings_(std::move(all)), model_(nn::scope<B>(parameters_, seed), settings_) {}
+
+  [[nodiscard]] const nn::parameter_list<B>& parameters() const { return parameters_; }
+  [[nodiscard]] const settings& configuration() const override { return settings_; }
+  [[nodiscard]] std::size_t shortest() const override { return model_.shortest(); }
+  [[nodiscard]] double tie_margin() const override { return model_.loss().tie_margin(); }
+
+  [[nodiscard]] std::vector<clip_score<float>> score(
+      std::span<const clip_source> clips) const override {
+    // Runs of clips that suit the cache, side by side.
+    const idx most = std::min<idx>(8 * B::cached_elements, idx{1} << 25);
+    const idx runs = std::min(std::ssize(clips), nn::divided_up(detail::total_samples(clips), most));
+    std::vector<clip_score<float>> scores(clips.size());
+    B::concurrently(runs, [&](idx run) {
+      const idx first = std::ssize(clips) * run / runs;
+      const idx count = std::ssize(clips) * (run + 1) / runs - first;
+      const nn::tensor<B> verdicts = pooled(clips.subspan(first, count), 2 * most, {});
+      const std::vector<T> rows = verdicts.values().download();
+      for (idx k = 0; k < count; ++k) {
+        const clip_score<T> found = score_in(rows.data() + k * verdicts.cols());
+        scores[first + k] = {static_cast<float>(found.score), static_cast<float>(found.variance)};
+      }
+    });
+    return scores;
+  }
+
+  void start_training(const nn::adamw_options& options) override {
+    optimiser_.emplace(parameters_, options);
+  }
+
+  void learn(const training_batch& batch, const learning_options& options) override {
+    const auto most = static_cast<idx>(options.seconds_at_once * format().rate);
+    const auto weight = static_cast<T>(options.weight);
+    const nn::rounding<B> rounding(!options.exact);
+    const auto loss_gradient = [&](const nn::tensor<B>& found) {
+      const nn::tensor<B> verdicts = found.detached();
+      verdicts.want_gradient();
+      nn::tape t({.records = true, .training = true, .key = ~options.key});
+      const loss_terms<B> loss = model_.loss()(t, verdicts, batch.pairs);
+      nn::put_scaled<B>({loss_.data(), true}, loss.pairs.data(), 1, weight);
+      t.backward(loss.total, weight);
+      return verdicts.gradient();
+    };
+    std::optional<nn::buffer<B>> known;
+    if (detail::total_samples(batch.clips) > most)
+      known = loss_gradient(pooled(batch.clips, most, {.training = true, .key = options.key}));
+    for_each_part(batch.clips, most, {.records = true, .training = true, .key = options.key},
+                  [&](nn::tape& t, const nn::tensor<B>& part) {
+                    part.give_gradient(known ? *known : loss_gradient(part));
+                    t.backward();
+                  });
+  }
+
+  void update(std::int64_t step, double rate_factor) override {
+    optimiser_.value().step(step, rate_factor);
+  }
+
+  double take_loss() override { return std::exchange(loss_, nn::filled<B>(1, 0)).download()[0]; }
+
+  [[nodiscard]] tensor_map weights() const override { return detail::saved(parameters_); }
+  [[nodiscard]] tensor_map moments() const override {
+    return detail::saved(optimiser_.value().moments());
+  }
+  void set_weights(const tensor_map& tensors) override { detail::restore(parameters_, tensors); }
+  void set_moments(const tensor_map& tensors) override {
+    detail::restore(optimiser_.value().moments(), tensors);
+  }
+
+ private:
+  /// use(tape, part) gets each part's share of the clips' verdicts.
+  template <class Use>
+  void for_each_part(std::span<const clip_source> clips, idx most, nn::tape_options options,
+                     Use use) const {
+    detail::pack_windows<B>(clips, most, [&](const nn::sequence<B>& audio, const auto& terms) {
+      nn::tape t(options);
+      options.key = random_engine{options.key}();
+      use(t, nn::combine_rows(t, model_(t, audio), std::ssize(clips), terms));
+    });
+  }
+
+  [[nodiscard]] nn::tensor<B> pooled(std::span<const clip_source> clips, idx most,
+                                     nn::tape_options options) const {
+    nn::tensor<B> sum;
+    for_each_part(clips, most, options, [&](nn::tape& t, const nn::tensor<B>& part) {
+      sum = sum ? nn::add(t, sum, part) : part;
+    });
+    return sum;
+  }
+
+  settings settings_;
+  nn::parameter_list<B> parameters_;
+  Model model_;
+  std::optional<nn::adamw<B>> optimiser_;
+  nn::buffer<B> loss_ = nn::filled<B>(1, 0);
+};
+
+/// A network_maker.
+template <class Model>
+std::unique_ptr<network> make_network(const settings& all, std::uint64_t seed) {
+  return std::make_unique<network_of<Model>>(all, seed);
+}
+
+}  // namespace prefrank

@@ -1,0 +1,97 @@
+// PrefSQA (Fan and Williamson 2026), with its encoders as policies. With one encoder, its last state
+// feeds the semantic branch, and all its states the acoustic one.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "prefrank/speech/encoder.hpp"
+#include "prefrank/speech/prefsqa_loss.hpp"
+#include "prefrank/speech/settings.hpp"
+
+namespace prefrank {
+
+namespace detail {
+/// The prefix of an encoder's parameters and settings.
+inline std::string encoder_prefix(std::size_t position, std::size_t encoders) {
+  if (encoders == 1) return "encoder";
+  return position == 0 ? "semantic_encoder" : "acoustic_encoder";
+}
+}  // namespace detail
+
+/// The settings of a model: those of one encoder, or of the semantic and then the acoustic one.
+template <class... EncoderOptions>
+settings prefsqa_settings(const audio_format& audio, const head_options& head,
+                          const EncoderOptions&... encoders) {
+  settings all;
+  store_options(audio, "audio", all);
+  store_options(head, "head", all);
+  std::size_t position = 0;
+  const auto store = [&](const auto& options) {
+    const std::string prefix = detail::encoder_prefix(position++, sizeof...(encoders));
+    all[prefix] = options.name;
+    store_options(options, prefix, all);
+  };
+  (store(encoders), ...);
+  return all;
+}
+
+template <nn::backend B, speech_encoder<B>... Encoders>
+class prefsqa {
+  static_assert(sizeof...(Encoders) == 1 || sizeof...(Encoders) == 2,
+                "PrefSQA takes one encoder, or a semantic and an acoustic one");
+  static constexpr std::size_t last = sizeof...(Encoders) - 1;
+
+ public:
+  using backend = B;
+
+  prefsqa(const nn::scope<B>& at, const settings& all)
+      : encoders_(make_encoders(at, all, std::index_sequence_for<Encoders...>{})),
+        head_(at / "head",
+              {std::get<0>(encoders_).width(), std::get<last>(encoders_).width(),
+               std::get<last>(encoders_).states()},
+              options_from<head_options>(all, "head")),
+        loss_(at / "head", options_from<head_options>(all, "head")) {}
+
+  /// One row for each waveform: see verdict_column.
+  nn::tensor<B> operator()(nn::tape& t, const nn::sequence<B>& waveforms) const {
+    const encoding<B> semantic = std::get<0>(encoders_)(t, waveforms);
+    const encoding<B> acoustic = last == 0 ? semantic : std::get<last>(encoders_)(t, waveforms);
+    for (nn::idx clip = 0; clip < semantic.clips.clips(); ++clip)
+      nn::require_shape(semantic.clips.length(clip) == acoustic.clips.length(clip), "prefsqa",
+                        "the two encoders must give the same frames");
+    return head_(t, {semantic.states.back(), semantic.clips}, acoustic.states);
+  }
+
+  [[nodiscard]] const prefsqa_loss<B>& loss() const { return loss_; }
+
+  /// In samples.
+  [[nodiscard]] nn::idx shortest() const {
+    return std::max<nn::idx>(std::get<0>(encoders_).shortest(),
+                             std::get<last>(encoders_).shortest());
+  }
+
+ private:
+  template <std::size_t... K>
+  static std::tuple<Encoders...> make_encoders(const nn::scope<B>& at, const settings& all,
+                                               std::index_sequence<K...> /*positions*/) {
+    return {make_encoder<Encoders>(at, all, detail::encoder_prefix(K, last + 1))...};
+  }
+
+  template <class E>
+  static E make_encoder(const nn::scope<B>& at, const settings& all, const std::string& prefix) {
+    const auto found = all.find(prefix);
+    if (found == all.end() || found->second != E::options::name)
+      throw input_error("the model's " + prefix + " is not '" + std::string(E::options::name) + "'");
+    return E(at / prefix, options_from<typename E::options>(all, prefix),
+             options_from<audio_format>(all, "audio").rate);
+  }
+
+  std::tuple<Encoders...> encoders_;
+  prefsqa_head<B> head_;
+  prefsqa_loss<B> loss_;
+};
+
+}  // namespace prefrank

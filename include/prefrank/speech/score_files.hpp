@@ -1,0 +1,54 @@
+// Scores audio files, a few at a time, so memory does not grow with their number.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "prefrank/core/parallel.hpp"
+#include "prefrank/speech/clip_file.hpp"
+
+namespace prefrank {
+
+struct file_score {
+  clip_score<float> found{};
+  std::string problem{};  ///< Why there is no score, with the file's name. Empty if there is one.
+};
+
+using progress_callback = decltype(parallel_options::progress);
+
+/// A clip that cannot be used has a problem, and the others are still scored. A note says if the
+/// model discards bandwidth.
+inline std::vector<file_score> score_files(const network& model,
+                                           std::span<const std::filesystem::path> paths,
+                                           std::vector<std::string>& notes,
+                                           const progress_callback& progress = {}) {
+  const io::audio_options options = audio_options_of(model);
+  const auto at_once = static_cast<std::size_t>(std::clamp(16 * omp_get_max_threads(), 64, 256));
+  bandwidth_watch bandwidth(options.rate);
+  std::vector<file_score> scores(paths.size());
+  for (std::size_t first = 0; first < paths.size(); first += at_once) {
+    const auto clips =
+        open_clips(paths.subspan(first, std::min(at_once, paths.size() - first)), options);
+    std::vector<clip_source> usable;
+    for (const opened_clip& clip : clips)
+      if (clip.problem.empty()) usable.push_back(clip.source);
+    const std::vector<clip_score<float>> found = model.score(usable);
+    for (std::size_t k = 0, next = 0; k < clips.size(); ++k) {
+      file_score& result = scores[first + k];
+      result = {clips[k].problem.empty() ? found[next++] : clip_score<float>{}, clips[k].problem};
+      if (!std::isfinite(result.found.score + result.found.variance))
+        result.problem = paths[first + k].string() + ": the model gives it no finite score";
+      bandwidth.add(paths[first + k], clips[k].info);
+    }
+    if (progress) progress(first + clips.size(), paths.size());
+  }
+  bandwidth.add_note(notes);
+  return scores;
+}
+
+}  // namespace prefrank

@@ -1,0 +1,111 @@
+// The training loop. Each batch, rate and dropout mask follows from the seed and the step's number,
+// so a run that is resumed ends with the weights that it would have had.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include "prefrank/core/random.hpp"
+#include "prefrank/speech/network.hpp"
+
+namespace prefrank {
+
+struct validation_result {
+  double loss = 0;
+  double accuracy = 0;
+};
+
+struct training_data {
+  std::function<training_batch(std::uint64_t)> batch;  ///< The same for the same number.
+  std::function<validation_result(const network&)> validate;
+  std::string fingerprint{};  ///< Other data must have another, or a run could resume on it.
+};
+
+struct training_options {
+  std::int64_t steps = 1000;
+  std::int64_t accumulate = 1;  ///< Batches in a step.
+  std::int64_t validations = 20;
+  double warm_up = 0.05;  ///< The share of steps in which rates rise. They then fall as a cosine.
+  nn::adamw_options optimiser{};
+  std::uint64_t seed = 1;
+  learning_options learning{};  ///< Its key and weight are set for each batch.
+
+  [[nodiscard]] double rate_factor(std::int64_t step) const {
+    const double done = (static_cast<double>(step) - 0.5) / static_cast<double>(steps);
+    if (done < warm_up) return done / warm_up;
+    return (1 + std::cos(std::numbers::pi * (done - warm_up) / (1 - warm_up))) / 2;
+  }
+};
+
+struct training_point {
+  std::int64_t step = 0;
+  double training_loss = 0;  ///< Of the pairs, since the point before.
+  validation_result validation{};
+};
+
+struct training_run {
+  std::vector<training_point> history{};
+  tensor_map best_weights{};
+
+  [[nodiscard]] std::int64_t step() const { return history.empty() ? 0 : history.back().step; }
+
+  /// The most accurate, and of those the one with the least loss.
+  [[nodiscard]] const training_point& best() const {
+    return *std::max_element(history.begin(), history.end(), [](const auto& x, const auto& y) {
+      return std::pair(x.validation.accuracy, y.validation.loss) <
+             std::pair(y.validation.accuracy, x.validation.loss);
+    });
+  }
+};
+
+struct training_observer {
+  std::function<void(std::int64_t)> stepped{};
+  std::function<void(const training_run&)> validated{};
+};
+
+/// Goes on from `run` to the last step, and leaves the best weights in the model. The model must
+/// have had start_training(options.optimiser). Throws convergence_error if the loss is not finite.
+inline training_run continue_training(network& model, const training_data& data,
+                                      const training_options& options, training_run run,
+                                      const training_observer& observer = {}) {
+  detail::require(options.steps > 0 && options.accumulate > 0 && options.validations > 0,
+                  "training needs a step, a batch and a validation");
+  detail::require(options.warm_up >= 0 && options.warm_up < 1, "the warm-up must be in [0, 1)");
+  learning_options learning = options.learning;
+  learning.weight = 1 / static_cast<double>(options.accumulate);
+  const auto round = [&](std::int64_t step) { return step * options.validations / options.steps; };
+  for (std::int64_t step = run.step() + 1; step <= options.steps; ++step) {
+    for (std::int64_t part = 0; part < options.accumulate; ++part) {
+      const auto number = static_cast<std::uint64_t>((step - 1) * options.accumulate + part);
+      learning.key = random_engine{options.seed, stream::dropout, number}();
+      model.learn(data.batch(number), learning);
+    }
+    model.update(step, options.rate_factor(step));
+    if (observer.stepped) observer.stepped(step);
+    if (round(step) == round(step - 1)) continue;
+    const double loss = model.take_loss() / static_cast<double>(step - run.step());
+    if (!std::isfinite(loss))
+      throw convergence_error("the loss was not finite by step " + std::to_string(step) +
+                              "; try a lower learning rate");
+    run.history.push_back({step, loss, data.validate(model)});
+    if (run.best().step == step) run.best_weights = model.weights();
+    if (observer.validated) observer.validated(run);
+  }
+  model.set_weights(run.best_weights);
+  return run;
+}
+
+/// From the model's present weights.
+inline training_run train(network& model, const training_data& data,
+                          const training_options& options = {},
+                          const training_observer& observer = {}) {
+  model.start_training(options.optimiser);
+  return continue_training(model, data, options, {}, observer);
+}
+
+}  // namespace prefrank
