@@ -31,8 +31,18 @@ inline CLI::Validator up_to(std::int64_t most, std::int64_t least = 1) {
   return CLI::Range(least, most);
 }
 
+inline constexpr const char* table_group = "Reading tables";
+
+inline void add_column(CLI::App& app, const std::string& flag, io::role role,
+                       io::read_options& read) {
+  app.add_option_function<std::string>(
+         flag, [&read, role](const std::string& name) { read.columns[role] = name; },
+         fmt::format("The column to read as '{}', or none", io::headers_for(role).front()))
+      ->type_name("COLUMN")
+      ->group(table_group);
+}
+
 inline void add_table_flags(CLI::App& app, io::read_options& read) {
-  const std::string group = "Reading tables";
   for (const auto& [flag, role] : {std::pair{"--system-a", io::role::system_a},
                                    {"--system-b", io::role::system_b},
                                    {"--winner", io::role::winner},
@@ -44,14 +54,10 @@ inline void add_table_flags(CLI::App& app, io::read_options& read) {
                                    {"--utterance", io::role::utterance},
                                    {"--system", io::role::system},
                                    {"--score", io::role::score}})
-    app.add_option_function<std::string>(
-           flag, [&read, r = role](const std::string& name) { read.columns[r] = name; },
-           fmt::format("The column to read as '{}', or none", io::headers_for(role).front()))
-        ->type_name("COLUMN")
-        ->group(group);
+    add_column(app, flag, role, read);
   app.add_option("--by", read.by, "Treat this column's groups apart")
       ->type_name("COLUMN")
-      ->group(group);
+      ->group(table_group);
   app.add_option_function<choices>(
          "--exclude",
          [&read](const choices& rules) {
@@ -65,22 +71,22 @@ inline void add_table_flags(CLI::App& app, io::read_options& read) {
          "Leave out these rows; system=NAME covers both sides")
       ->type_name("COLUMN=VALUE")
       ->allow_extra_args(false)
-      ->group(group);
+      ->group(table_group);
   for (const auto& [word, labels] :
        {std::pair{"a", &read.a_labels}, {"b", &read.b_labels}, {"tie", &read.tie_labels}})
     app.add_option(fmt::format("--{}-label", word), *labels,
                    fmt::format("A winner label that means '{}'", word))
         ->allow_extra_args(false)
-        ->group(group);
+        ->group(table_group);
   add_enum(app, "--winners", read.winners,
            {{"sides", io::winner_form::sides}, {"names", io::winner_form::names}},
            "What the winner column holds, where it could be either")
-      ->group(group);
+      ->group(table_group);
   add_enum(app, "--case", read.letter_case,
            {{"keep", io::name_case::keep}, {"merge", io::name_case::merge}},
            "What to do with system names that differ only in letter case")
-      ->group(group);
-  app.add_flag("--wide", read.wide, "Ratings with one column per system")->group(group);
+      ->group(table_group);
+  app.add_flag("--wide", read.wide, "Ratings with one column per system")->group(table_group);
 }
 
 inline void add_format(CLI::App& command, std::string& format) {

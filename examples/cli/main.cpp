@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <prefrank/core/error.hpp>
 
+#include "pairs_flags.hpp"
 #include "ranking_flags.hpp"
 
 namespace {
@@ -17,6 +18,8 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   cli::ranking_commands ranking;
   ranking.add_to(app);
+  cli::pairs_commands pairs;
+  pairs.add_to(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -60,7 +60,9 @@ enum class stream : std::uint8_t {
   repeat,
   pilot,
   resample,
-  history
+  history,
+  pair_set,
+  hold_out
 };
 
 }  // namespace prefrank

@@ -7,10 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/io/clip_rows.hpp"
 #include "prefrank/io/files.hpp"
-#include "prefrank/io/folders.hpp"
 #include "prefrank/io/pair_list.hpp"
-#include "prefrank/io/read_data.hpp"
 #include "prefrank/io/result_table.hpp"
 
 namespace prefrank::io {
@@ -24,31 +23,6 @@ inline split read_split(const table_cursor& cursor, std::size_t column) {
   if (is_one_of(word, {"test", "testing"})) return split::test;
   cursor.fail(cursor.describe(column) + " is not train, validation or test");
 }
-
-/// Numbers the files that a table names. Two spellings of one path are one file.
-class file_namer {
- public:
-  explicit file_namer(const std::filesystem::path& table) : folder_(folder_of_table(table)) {}
-
-  /// Empty for a blank.
-  [[nodiscard]] std::filesystem::path path(const table_cursor& cursor, std::size_t column) const {
-    if (!is_utf8_text(cursor.cell(column))) cursor.fail(csv_file::not_text);
-    return cursor.cell(column).empty() ? "" : path_in_table(folder_, cursor.cell(column));
-  }
-
-  std::uint32_t id_of(const table_cursor& cursor, role r,
-                      std::vector<std::filesystem::path>& files) {
-    const std::filesystem::path file = path(cursor, cursor.column(r));
-    if (file.empty()) cursor.fail(cursor.describe(cursor.column(r)) + " names no file");
-    const std::uint32_t id = names_.add(file.string());
-    if (id == files.size()) files.push_back(file);
-    return id;
-  }
-
- private:
-  std::filesystem::path folder_;
-  name_table names_;
-};
 
 inline void read_pair_rows(table_cursor& cursor, file_namer namer, pair_list& list) {
   const auto optional = [&](std::string_view name) {
@@ -98,12 +72,6 @@ inline void read_pair_rows(table_cursor& cursor, file_namer namer, pair_list& li
   if (group != table_cursor::absent) list.groups.assign(groups.begin(), groups.end());
 }
 
-/// Throws for a column to exclude by that the table lacks.
-inline void require_excluded_columns(const table_cursor& cursor) {
-  if (!cursor.missing_columns().empty())
-    cursor.fail("there is no column " + in_quotes(cursor.missing_columns()[0]) + " to exclude by");
-}
-
 }  // namespace detail
 
 /// Paths come back absolute, and no file is opened. The options' system_a and system_b name other
@@ -121,11 +89,7 @@ inline pair_list read_pairs(const std::filesystem::path& path, read_options opti
   detail::require_excluded_columns(cursor);
   pair_list list;
   detail::read_pair_rows(cursor, detail::file_namer(path), list);
-  std::vector<std::string> remarks;
-  cursor.add_notes(remarks);
-  if (list.pairs.empty())
-    file.fail("there are no pairs" + (remarks.empty() ? "" : "; " + detail::listed(remarks)));
-  notes.insert(notes.end(), remarks.begin(), remarks.end());
+  detail::finish_table(file, cursor, list.pairs.empty() ? "there are no pairs" : "", notes);
   return list;
 }
 

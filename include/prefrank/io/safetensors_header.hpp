@@ -59,7 +59,9 @@ inline nlohmann::json parse_tensor_header(const std::string& text) {
   };
   if (!text.starts_with('{')) throw input_error("it is not a safetensors file");
   auto header = nlohmann::json::parse(text, watch, false);
-  if (header.is_discarded()) throw input_error("its header is not valid JSON");
+  // The parser takes a zero byte for the end of the text.
+  if (header.is_discarded() || !is_utf8_text(text))
+    throw input_error("its header is not valid JSON");
   if (header.size() != names) throw input_error("its header repeats a name");
   return header;
 }

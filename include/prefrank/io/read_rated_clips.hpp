@@ -1,0 +1,78 @@
+// Reads a ratings table that has a `file` column, as each clip's mean score.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "prefrank/io/clip_rows.hpp"
+
+namespace prefrank::io {
+
+/// A file that was rated under two conditions counts as two clips.
+struct rated_clip {
+  std::uint32_t file = 0;  ///< A position in the files.
+  std::uint32_t condition = 0;
+  double mean = 0;
+};
+
+struct rated_clips {
+  std::vector<std::filesystem::path> files{};
+  std::vector<std::string> utterances{};  ///< One for each file.
+  std::vector<rated_clip> clips{};
+};
+
+/// Conditions are the groups of the options' `by`. Rows with no score or no audio are left out.
+/// With no utterance column, each file is its own utterance. Throws input_error.
+inline rated_clips read_rated_clips(const std::filesystem::path& path, const read_options& options,
+                                    std::vector<std::string>& notes) {
+  csv_file file(path.string());
+  if (!file.find_header(
+          [&](auto& h) { return has_columns(h, {role::file, role::score}, options); }))
+    detail::fail_without_header(file, "the columns of rated clips (file, score)", options);
+  table_cursor cursor(
+      file, {role::file, role::score, role::utterance, role::system, role::listener, role::flagged},
+      options);
+  detail::require_excluded_columns(cursor);
+  detail::file_namer namer(path);
+  rated_clips rated;
+  name_table conditions;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<double, double>> totals;
+  while (cursor.next()) {
+    std::error_code unreadable;
+    if (detail::is_flagged(cursor)) {
+      cursor.leave_out("marked as flagged");
+    } else if (detail::is_missing(cursor.cell(role::score))) {
+      cursor.leave_out("with no score");
+    } else if (detail::is_missing(cursor.cell(role::file))) {
+      cursor.leave_out("with no file");
+    } else if (!is_regular_file(namer.path(cursor, cursor.column(role::file)), unreadable)) {
+      cursor.leave_out("naming a file that does not exist");
+    } else {
+      const std::uint32_t id = namer.id_of(cursor, role::file, rated.files);
+      const std::string utterance = cursor.has(role::utterance)
+                                        ? with_plain_spaces(cursor.cell(role::utterance))
+                                        : rated.files[id].string();
+      if (utterance.empty()) cursor.fail("the utterance is blank");
+      if (id == rated.utterances.size()) rated.utterances.push_back(utterance);
+      if (rated.utterances[id] != utterance)
+        cursor.fail("an earlier row gives this file the utterance " +
+                    in_quotes(rated.utterances[id]));
+      auto& [sum, count] = totals[{conditions.add(cursor.group()), id}];
+      sum += cursor.number(cursor.column(role::score));
+      count += 1;
+    }
+  }
+  detail::finish_table(file, cursor, totals.empty() ? "there are no rated clips" : "", notes);
+  if (!cursor.has(role::utterance))
+    notes.push_back(file.name() +
+                    ": with no utterance column, no pair is matched, and a sentence "
+                    "may be in two splits; name the column with --utterance");
+  for (const auto& [key, total] : totals)
+    rated.clips.push_back({key.second, key.first, total.first / total.second});
+  return rated;
+}
+
+}  // namespace prefrank::io
