@@ -88,9 +88,9 @@ TEST_CASE("dropout keeps its share and the mean, by its key, and only in trainin
   };
   const values first = dropped({.training = true, .key = 1});
   const values other = dropped({.training = true, .key = 2});
-  CHECK(std::accumulate(first.begin(), first.end(), 0.0) == near(100'000, 600));
-  CHECK(static_cast<double>(std::count(first.begin(), first.end(), 0)) == near(20'000, 500));
-  CHECK(std::inner_product(first.begin(), first.end(), other.begin(), 0.0) == near(100'000, 1000));
+  CHECK_THAT(std::accumulate(first.begin(), first.end(), 0.0), near(100'000, 600));
+  CHECK_THAT(static_cast<double>(std::count(first.begin(), first.end(), 0)), near(20'000, 500));
+  CHECK_THAT(std::inner_product(first.begin(), first.end(), other.begin(), 0.0), near(100'000, 1000));
   CHECK(first == dropped({.training = true, .key = 1}));
   CHECK(dropped({}) == values(100'000, 1));
 }
@@ -105,10 +105,10 @@ TEST_CASE("the layer mix is a convex mix, whatever is dropped", "[nn]") {
   for (std::uint64_t key = 0; key < 2000; ++key) {
     nn::tape t({.training = true, .key = key});
     const values weights = doubles(mix_layers(t, states, logits, {.drop = 0.5}).values());
-    REQUIRE(weights[0] + weights[1] + weights[2] == near(1));
+    REQUIRE_THAT(weights[0] + weights[1] + weights[2], near(1));
     dropped += weights[0] == 0 ? 1 : 0;
   }
-  CHECK(dropped == near(2000 * (0.5 - 0.125), 80));
+  CHECK_THAT(dropped, near(2000 * (0.5 - 0.125), 80));
 }
 
 TEST_CASE("the three outcomes' chances sum to one", "[nn]") {
@@ -117,8 +117,8 @@ TEST_CASE("the three outcomes' chances sum to one", "[nn]") {
       doubles(outcome_cross_entropy(t, matrix_of(3, {0.7, 0.7, 0.7}),
                                     matrix_of(3, {1, 0, 0, 1, 0, 0}), matrix_of(1, {-0.4}))
                   .values());
-  CHECK(std::exp(-losses[0]) + std::exp(-losses[1]) + std::exp(-losses[2]) == near(1));
-  CHECK(losses[0] == near(std::log1p(std::exp(std::exp(-0.4) - 0.7))));
+  CHECK_THAT(std::exp(-losses[0]) + std::exp(-losses[1]) + std::exp(-losses[2]), near(1));
+  CHECK_THAT(losses[0], near(std::log1p(std::exp(std::exp(-0.4) - 0.7))));
 }
 
 TEST_CASE("AdamW's first step moves each group by its rate", "[nn]") {
@@ -130,16 +130,16 @@ TEST_CASE("AdamW's first step moves each group by its rate", "[nn]") {
   const nn::adamw<exact> optimiser(
       all, {.groups = {{"encoder.", 0.1, 0, 0.5}, {"frozen", 0}, {"", 0.2, 0.5}}});
   for (const auto& p : all) p.value.give_gradient(nn::uploaded<exact>(values{3, -4}));
-  CHECK(optimiser.squared_norm().download()[0] == near(5 * 25));
+  CHECK_THAT(optimiser.squared_norm().download()[0], near(5 * 25));
   optimiser.step(1);
   const values wanted{0.975, 0.95, 0.9, 0.9, 1, 0.9 - 0.2};
-  for (std::size_t k = 0; k < all.size(); ++k) CHECK(all[k].value.data()[0] == near(wanted[k], 1e-7));
-  CHECK(optimiser.moments()[0].value.data()[1] == near(0.1 * -4 / std::sqrt(125), 1e-7));
+  for (std::size_t k = 0; k < all.size(); ++k) CHECK_THAT(all[k].value.data()[0], near(wanted[k], 1e-7));
+  CHECK_THAT(optimiser.moments()[0].value.data()[1], near(0.1 * -4 / std::sqrt(125), 1e-7));
 
   all[0].value.give_gradient(nn::uploaded<exact>(values{1, 1}));
   all[1].value.give_gradient(nn::uploaded<exact>(values{1, std::nan("")}));
   optimiser.step(2);
-  CHECK(all[0].value.data()[0] == near(wanted[0], 1e-7));
+  CHECK_THAT(all[0].value.data()[0], near(wanted[0], 1e-7));
 }
 
 TEST_CASE("a wrong shape names the operation", "[nn]") {

@@ -62,7 +62,9 @@ enum class stream : std::uint8_t {
   resample,
   history,
   pair_set,
-  hold_out
+  hold_out,
+  dropout,
+  batch
 };
 
 }  // namespace prefrank

@@ -13,16 +13,25 @@ class power_meter {
   /// Takes every `stride`-th sample. Sums are about the first, so a constant has no variance.
   void add(std::span<const float> samples, std::size_t stride = 1) {
     if (count_ == 0 && !samples.empty()) origin_ = samples[0];
+    const std::size_t count = (samples.size() + stride - 1) / stride;
     double sum = 0;
     double squares = 0;
-    for (std::size_t i = 0; i < samples.size(); i += stride) {
-      const double x = samples[i] - origin_;
+#pragma omp simd reduction(+ : sum, squares)
+    for (std::size_t i = 0; i < count; ++i) {
+      const double x = samples[i * stride] - origin_;
       sum += x;
       squares += x * x;
     }
     sum_ += sum;
     squares_ += squares;
-    count_ += (samples.size() + stride - 1) / stride;
+    count_ += count;
+  }
+
+  /// Gives a part of the signal the offset and gain that leave the whole with mean 0 and power 1.
+  void standardise(std::span<float> samples) const {
+    const double offset = origin_ + average(sum_);
+    const double gain = variance() > 0 ? 1 / std::sqrt(variance()) : 0;
+    for (float& x : samples) x = static_cast<float>((x - offset) * gain);
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }

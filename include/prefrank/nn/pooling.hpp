@@ -1,5 +1,8 @@
-// From a clip's frames to one row.
+// Between a clip's frames and its summary.
 #pragma once
+
+#include <algorithm>
+#include <vector>
 
 #include "prefrank/nn/packing.hpp"
 #include "prefrank/nn/tape.hpp"
@@ -27,6 +30,40 @@ tensor<B> mean_over_time(tape& t, const sequence<B>& x) {
         const T share = 1 / static_cast<T>(clips.length(clip));
         lanes.each(cols, [&](idx c) { dx.put(r * cols + c, share * dy[clip * cols + c]); });
       });
+    });
+  return y;
+}
+
+/// The means of runs of `span` frames. A clip's last run may be shorter.
+template <backend B>
+tensor<B> mean_of_runs(tape& t, const sequence<B>& x, idx span) {
+  if (span == 1) return x.frames;
+  std::vector<idx> runs;
+  for (idx clip = 0; clip < x.clips.clips(); ++clip)
+    for (idx left = x.clips.length(clip); left > 0; left -= span) runs.push_back(std::min(left, span));
+  return mean_over_time<B>(t, {x.frames, packing<B>(runs)});
+}
+
+/// Adds each clip's row, of [clips, cols], to all its frames.
+template <backend B>
+tensor<B> add_to_frames(tape& t, const sequence<B>& x, const tensor<B>& rows) {
+  using T = scalar_of<B>;
+  const idx cols = x.frames.cols();
+  const row_groups clips = x.clips.groups();
+  require_shape(rows.has_shape(clips.count, cols), "add_to_frames", "each clip needs one row");
+  tensor<B> y(clips.rows, cols);
+  T* const ys = y.data();
+  const T* const xs = x.frames.data();
+  const T* const extra = rows.data();
+  B::for_each_row(clips.rows, cols, [=] PREFRANK_KERNEL(lanes_of<B> lanes, idx r) {
+    const T* const own = extra + clips.group_of(r) * cols;
+    lanes.each(cols, [&](idx c) { ys[r * cols + c] = xs[r * cols + c] + own[c]; });
+  });
+  if (t.follows(x.frames, rows))
+    t.record(y, [=] {
+      if (const sink<T> drows = rows.wanted_sink())
+        B::sum_rows(clips, cols, drows, detail::element_of<T>{y.gradient().data(), cols});
+      x.frames.give_gradient(y.gradient());
     });
   return y;
 }

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/io/power_meter.hpp"
+
 namespace prefrank {
 
 /// What a model listens to. Lengths are in samples.
@@ -30,11 +32,15 @@ struct clip_source {
   std::function<void(const window_sink&)> read{};  ///< Gives the same windows at every call.
 };
 
-/// Holds the samples, and cuts them into the fewest windows of equal length.
-inline clip_source clip_in_memory(std::vector<float> samples, std::size_t window) {
+/// From any samples at the model's rate. It cuts them into the fewest windows of equal length.
+inline clip_source standard_clip(std::vector<float> samples, const audio_format& format) {
+  io::detail::power_meter meter;
+  meter.add(samples);
+  meter.standardise(samples);
   const std::size_t size = samples.size();
-  return {size, [held = std::make_shared<const std::vector<float>>(std::move(samples)), size,
-                 count = (size + window - 1) / window](const window_sink& take) {
+  const std::size_t count = (size + format.window - 1) / format.window;
+  const auto held = std::make_shared<const std::vector<float>>(std::move(samples));
+  return {size, [=](const window_sink& take) {
             for (std::size_t k = 0; k < count; ++k)
               take({held->data() + size * k / count, held->data() + size * (k + 1) / count});
           }};

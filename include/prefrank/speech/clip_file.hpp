@@ -9,9 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "prefrank/core/parallel.hpp"
+#include "prefrank/core/phrases.hpp"
 #include "prefrank/io/audio.hpp"
 #include "prefrank/nn/threads.hpp"
-#include "prefrank/speech/level.hpp"
+
 #include "prefrank/speech/network.hpp"
 
 namespace prefrank {
@@ -31,7 +33,7 @@ struct opened_clip {
 inline opened_clip open_clip(const std::filesystem::path& path, const io::audio_options& options,
                              std::size_t most_held = std::size_t{1} << 20U) try {
   const auto held = std::make_shared<std::vector<std::vector<float>>>();
-  level_meter meter;
+  io::detail::power_meter meter;
   const io::clip_info info = io::read_windows(path, options, [&](std::span<const float> window) {
     meter.add(window);
     if (meter.count() <= most_held) held->emplace_back(window.begin(), window.end());
@@ -56,12 +58,23 @@ inline opened_clip open_clip(const std::filesystem::path& path, const io::audio_
   return {.problem = error.what()};
 }
 
-/// On all threads.
-inline std::vector<opened_clip> open_clips(std::span<const std::filesystem::path> paths,
-                                           const io::audio_options& options) {
-  std::vector<opened_clip> clips(paths.size());
-  nn::on_all_threads(std::ssize(paths), [&](nn::idx k) { clips[k] = open_clip(paths[k], options); });
-  return clips;
+using progress_callback = decltype(parallel_options::progress);
+
+/// Enough to keep every thread busy, and few enough to hold.
+inline std::size_t clips_at_once() { return std::clamp(32 * omp_get_max_threads(), 64, 256); }
+
+/// Opens the files a batch at a time, on all threads, and calls use(first position, clips).
+template <class Use>
+void for_each_batch(std::span<const std::filesystem::path> paths, const io::audio_options& options,
+                    const progress_callback& progress, Use use) {
+  for (std::size_t first = 0; first < paths.size();) {
+    std::vector<opened_clip> clips(std::min(clips_at_once(), paths.size() - first));
+    nn::on_all_threads(std::ssize(clips),
+                       [&](nn::idx k) { clips[k] = open_clip(paths[first + k], options); });
+    use(first, clips);
+    first += clips.size();
+    if (progress) progress(first, paths.size());
+  }
 }
 
 /// Counts the clips that have sound above what a model hears.

@@ -23,9 +23,9 @@ namespace prefrank {
 /// The mean square. Zero for no samples.
 inline double mean_power(std::span<const float> samples) {
   if (samples.empty()) return 0;
-  return std::transform_reduce(samples.begin(), samples.end(), 0.0, std::plus{},
-                               [](double x) { return x * x; }) /
-         static_cast<double>(samples.size());
+  io::detail::power_meter meter;
+  meter.add(samples);
+  return meter.power();
 }
 
 /// The mean square about the mean: zero for silence, even with a constant offset.

@@ -8,35 +8,10 @@
 #include <vector>
 
 #include "prefrank/speech/encoder.hpp"
+#include "prefrank/speech/model_settings.hpp"
 #include "prefrank/speech/prefsqa_loss.hpp"
-#include "prefrank/speech/settings.hpp"
 
 namespace prefrank {
-
-namespace detail {
-/// The prefix of an encoder's parameters and settings.
-inline std::string encoder_prefix(std::size_t position, std::size_t encoders) {
-  if (encoders == 1) return "encoder";
-  return position == 0 ? "semantic_encoder" : "acoustic_encoder";
-}
-}  // namespace detail
-
-/// The settings of a model: those of one encoder, or of the semantic and then the acoustic one.
-template <class... EncoderOptions>
-settings prefsqa_settings(const audio_format& audio, const head_options& head,
-                          const EncoderOptions&... encoders) {
-  settings all;
-  store_options(audio, "audio", all);
-  store_options(head, "head", all);
-  std::size_t position = 0;
-  const auto store = [&](const auto& options) {
-    const std::string prefix = detail::encoder_prefix(position++, sizeof...(encoders));
-    all[prefix] = options.name;
-    store_options(options, prefix, all);
-  };
-  (store(encoders), ...);
-  return all;
-}
 
 template <nn::backend B, speech_encoder<B>... Encoders>
 class prefsqa {

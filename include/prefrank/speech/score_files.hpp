@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "prefrank/core/parallel.hpp"
+
 #include "prefrank/speech/clip_file.hpp"
 
 namespace prefrank {
@@ -19,7 +19,7 @@ struct file_score {
   std::string problem{};  ///< Why there is no score, with the file's name. Empty if there is one.
 };
 
-using progress_callback = decltype(parallel_options::progress);
+
 
 /// A clip that cannot be used has a problem, and the others are still scored. A note says if the
 /// model discards bandwidth.
@@ -28,12 +28,9 @@ inline std::vector<file_score> score_files(const network& model,
                                            std::vector<std::string>& notes,
                                            const progress_callback& progress = {}) {
   const io::audio_options options = audio_options_of(model);
-  const auto at_once = static_cast<std::size_t>(std::clamp(16 * omp_get_max_threads(), 64, 256));
   bandwidth_watch bandwidth(options.rate);
   std::vector<file_score> scores(paths.size());
-  for (std::size_t first = 0; first < paths.size(); first += at_once) {
-    const auto clips =
-        open_clips(paths.subspan(first, std::min(at_once, paths.size() - first)), options);
+  for_each_batch(paths, options, progress, [&](std::size_t first, const auto& clips) {
     std::vector<clip_source> usable;
     for (const opened_clip& clip : clips)
       if (clip.problem.empty()) usable.push_back(clip.source);
@@ -45,8 +42,7 @@ inline std::vector<file_score> score_files(const network& model,
         result.problem = paths[first + k].string() + ": the model gives it no finite score";
       bandwidth.add(paths[first + k], clips[k].info);
     }
-    if (progress) progress(first + clips.size(), paths.size());
-  }
+    });
   bandwidth.add_note(notes);
   return scores;
 }

@@ -32,7 +32,10 @@ class spectrogram {
   using idx = nn::idx;
 
   explicit spectrogram(const spectrogram_shape& shape)
-      : shape_(shape), basis_(nn::uploaded<B>(basis())), filters_(nn::uploaded<B>(filters())) {}
+      : shape_(shape), basis_(nn::uploaded<B>(basis())), filters_(nn::uploaded<B>(filters())) {
+    nn::require_shape(shape.window % 2 == 0 && 2 * shape.bands <= shape.window && shape.hop > 0,
+                      "spectrogram", "the window must be even, with a bin for each band");
+  }
 
   [[nodiscard]] const spectrogram_shape& shape() const { return shape_; }
 
@@ -98,25 +101,26 @@ class spectrogram {
     return table;
   }
 
-  /// [bin, band]. A triangle reaches at least one bin to each side, and its weights sum to 1.
+  /// [bin, band]. Each triangle reaches from the centre below it to the one above, and centres are
+  /// at least a bin apart. The first is at 0 Hz, since rumble counts. A band's weights sum to 1.
   [[nodiscard]] std::vector<double> filters() const {
     const idx half = shape_.window / 2;
     const double top = std::log1p(heard_share * shape_.rate / 1400.0);
-    const auto edge = [&](idx k) {  // In bins.
-      const double hertz = 700 * std::expm1(top * static_cast<double>(k) /
-                                            static_cast<double>(shape_.bands + 1));
-      return hertz * static_cast<double>(shape_.window) / shape_.rate;
+    const auto centre = [&](idx band) {  // In bins.
+      const auto k = static_cast<double>(band);
+      const double hertz = 700 * std::expm1(top * k / static_cast<double>(shape_.bands));
+      return band < 0 ? k : std::max(k, hertz * static_cast<double>(shape_.window) / shape_.rate);
     };
     std::vector<double> table(half * shape_.bands);
     for (idx band = 0; band < shape_.bands; ++band) {
-      const double centre = edge(band + 1);
-      const double below = std::max(1.0, centre - edge(band));
-      const double above = std::max(1.0, edge(band + 2) - centre);
+      const double peak = centre(band);
+      const double below = peak - centre(band - 1);
+      const double above = centre(band + 1) - peak;
       double total = 0;
       for (idx bin = 0; bin < half; ++bin) {
-        const double away = static_cast<double>(bin) - centre;
+        const double away = static_cast<double>(bin) - peak;
         total += table[bin * shape_.bands + band] =
-            std::max(0.0, 1 - (away < 0 ? -away / below : away / above));
+            std::max(0.0, 1 - std::max(-away / below, away / above));
       }
       for (idx bin = 0; bin < half; ++bin) table[bin * shape_.bands + band] /= total;
     }

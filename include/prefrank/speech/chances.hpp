@@ -1,0 +1,26 @@
+// A model's verdict on two clips. Swapping them swaps the chances exactly.
+#pragma once
+
+#include <cmath>
+
+#include "prefrank/link/logit.hpp"
+#include "prefrank/speech/preference.hpp"
+
+namespace prefrank {
+
+struct outcome_chances {
+  double a = 0;
+  double tie = 0;
+  double b = 0;
+};
+
+/// Rao and Kupper's model (1967) of the tempered gap. A margin of zero gives no ties.
+inline outcome_chances chances_of(clip_score<float> a, clip_score<float> b, double tie_margin) {
+  const double z = tempered_gap{}(clip_score<double>{a.score, a.variance},
+                                  clip_score<double>{b.score, b.variance});
+  const double first = logit::probability(z - tie_margin);
+  const double second = logit::probability(-z - tie_margin);
+  return {first, std::expm1(2 * tie_margin) * (first * second), second};
+}
+
+}  // namespace prefrank

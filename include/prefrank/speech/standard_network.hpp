@@ -1,0 +1,19 @@
+// The models that come with the library, on any back end.
+#pragma once
+
+#include "prefrank/speech/network_of.hpp"
+#include "prefrank/speech/prefsqa.hpp"
+#include "prefrank/speech/spectral_encoder.hpp"
+
+namespace prefrank {
+
+template <nn::backend B>
+using small_judge = prefsqa<B, spectral_encoder<B>>;
+
+/// A network_maker, such as standard_network<nn::cpu<float>>.
+template <nn::backend B>
+std::unique_ptr<network> standard_network(const settings& all, std::uint64_t seed) {
+  return make_network<small_judge<B>>(all, seed);
+}
+
+}  // namespace prefrank
