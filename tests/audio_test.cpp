@@ -138,6 +138,23 @@ TEST_CASE("a header's length is not trusted", "[audio]") {
   CHECK(io::read_audio(folder.write("x.flac", flac.replace(22, 4, 4, '\0')), 16000).size() == 5000);
 }
 
+TEST_CASE("a cut shows in Opus, in AIFF, and in MP3 behind a large tag", "[audio]") {
+  scratch folder;
+  write_channels(folder.path("x.opus"), {hiss(160000, 1)}, 16000, SF_FORMAT_OGG | SF_FORMAT_OPUS);
+  write_channels(folder.path("x.aiff"), {hiss(160000, 1)}, 16000,
+                 SF_FORMAT_AIFF | SF_FORMAT_PCM_16);
+  io::write_audio(folder.path("x.mp3"), hiss(160000, 1), 16000);
+  const std::string tag = std::string("ID3\3\0\0\0\2\0\0", 10) + std::string(32768, '\0');
+  folder.write("x.mp3", tag + read_text(folder.path("x.mp3")));
+  for (const char* name : {"x.opus", "x.aiff", "x.mp3"}) {
+    INFO(name);
+    CHECK(io::read_audio(folder.path(name), 16000).size() == 160000);
+    const std::string bytes = read_text(folder.path(name));
+    CHECK(refusal_of(folder.write(name, bytes.substr(0, bytes.size() - 5000))) ==
+          containing{"truncated"});
+  }
+}
+
 TEST_CASE("threads read what one thread reads", "[audio]") {
   scratch folder;
   io::write_audio(folder.path("x.flac"), hiss(20000, 1), 44100);

@@ -7,10 +7,7 @@
 #include <fmt/format.h>
 #include <sndfile.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -22,6 +19,7 @@
 #include <vector>
 
 #include "prefrank/core/error.hpp"
+#include "prefrank/io/sound_headers.hpp"
 
 namespace prefrank::io {
 
@@ -71,13 +69,11 @@ class sound_file {
                        max_sample_rate));
     if (info_.channels > max_channels)
       fail(fmt::format("has {} channels, and the limit is {}", info_.channels, max_channels));
-    // An MP3 file states its length in an optional frame. Without one, the length is a guess.
-    const bool guessed = (info_.format & SF_FORMAT_TYPEMASK) == mpeg_container &&
-                         head.find("Xing") == std::string::npos &&
-                         head.find("Info") == std::string::npos;
+    const bool guessed =
+        (info_.format & SF_FORMAT_TYPEMASK) == mpeg_container && !mp3_states_length(path, head);
     if (!guessed && info_.frames != SF_COUNT_MAX) promised_ = info_.frames;
     check_length(promised_);
-    if (log_shows_a_cut()) fail("is truncated: it ends before its audio does");
+    if (log_shows_a_cut(file_.get(), info_)) fail("is truncated: it ends before its audio does");
     block_.resize(block_frames * channels());
   }
 
@@ -115,33 +111,9 @@ class sound_file {
     return head;
   }
 
-  /// An MPEG frame after any padding, a tag, or another format under the wrong name.
-  static bool may_start_audio(std::string_view head) {
-    head.remove_prefix(std::min(head.find_first_not_of('\0'), head.size()));
-    for (const char* const mark : {"\xFF", "ID3", "RIFF", "fLaC", "OggS", "FORM"})
-      if (head.starts_with(mark)) return true;
-    return false;
-  }
-
   void check_length(sf_count_t frames) const {
     if (frames > sf_count_t{3600} * max_clip_hours * rate())
       fail(fmt::format("is longer than {} hours, or its header is corrupt", max_clip_hours));
-  }
-
-  /// libsndfile shortens a cut WAV, AIFF or Ogg file to what is there, and says so only in its log.
-  /// Programs that write to a pipe leave a size near 2^31 or 2^32, which is no promise.
-  [[nodiscard]] bool log_shows_a_cut() const {
-    std::array<char, 4096> text{};
-    sf_command(file_.get(), SFC_GET_LOG_INFO, text.data(), text.size() - 1);
-    const std::string_view log = text.data();
-    for (const std::string_view chunk : {"\ndata : ", " SSND : "})
-      if (const std::size_t at = log.find(chunk); at != std::string_view::npos) {
-        char* rest = nullptr;
-        const auto size = std::strtoull(&text.at(at + chunk.size()), &rest, 10);
-        if (std::string_view(rest).starts_with(" (should be") && size < 0x7F000000U) return true;
-      }
-    return (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG &&
-           (info_.frames == SF_COUNT_MAX || log.find("lacks an end-of") != std::string_view::npos);
   }
 
   std::filesystem::path path_;
