@@ -29,8 +29,7 @@ target_link_libraries(prefrank_core INTERFACE Eigen3::Eigen Boost::headers Threa
 prefrank_add_optional_targets()
 
 # Our own programs. None of these flags reaches the exported targets.
-function(prefrank_program name)
-  add_executable(${name} ${ARGN})
+function(prefrank_own_target name)
   set_target_properties(${name} PROPERTIES
     CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(${name} PRIVATE prefrank::prefrank)
@@ -44,6 +43,11 @@ function(prefrank_program name)
   # nvcc hands the host compiler line markers that -Wpedantic rejects.
   target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags};-Wpedantic>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=$<JOIN:${flags},$<COMMA>>>")
+endfunction()
+
+function(prefrank_program name)
+  add_executable(${name} ${ARGN})
+  prefrank_own_target(${name})
 endfunction()
 include(.cmake/cuda_programs.cmake)
 

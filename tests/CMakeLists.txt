@@ -1,9 +1,11 @@
 find_package(Catch2 REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-prefrank_program(prefrank_tests ${test_sources} catch_main.cpp)
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+prefrank_program(prefrank_tests ${test_sources} imitated_gpu.cpp catch_main.cpp)
+target_include_directories(prefrank_tests PRIVATE ${PROJECT_SOURCE_DIR}/cuda/include)
 set_source_files_properties(catch_main.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
-target_link_libraries(prefrank_tests PRIVATE prefrank::speech prefrank::certify
+target_link_libraries(prefrank_tests PRIVATE prefrank::speech prefrank::certify Boost::context
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 target_compile_options(prefrank_tests PRIVATE -O2)
 target_compile_definitions(prefrank_tests PRIVATE

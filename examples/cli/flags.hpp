@@ -33,9 +33,9 @@ inline CLI::Validator up_to(std::int64_t most, std::int64_t least = 1) {
 
 inline constexpr const char* table_group = "Reading tables";
 
-inline void add_column(CLI::App& app, const std::string& flag, io::role role,
+inline CLI::Option* add_column(CLI::App& app, const std::string& flag, io::role role,
                        io::read_options& read) {
-  app.add_option_function<std::string>(
+  return app.add_option_function<std::string>(
          flag, [&read, role](const std::string& name) { read.columns[role] = name; },
          fmt::format("The column to read as '{}', or none", io::headers_for(role).front()))
       ->type_name("COLUMN")
@@ -101,15 +101,19 @@ inline void add_threads(CLI::App& command, std::size_t& threads) {
   command.add_option("--threads", threads, "Default: all cores")->check(up_to(4096));
 }
 
-/// A command that reads tables.
-inline CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
-                             common_options& options, const std::string& files_help) {
-  CLI::App& command = *app.add_subcommand(name, help);
+inline void add_common_flags(CLI::App& command, common_options& options, const std::string& files_help) {
   command.add_option("files", options.files, files_help + "; - is standard input");
   add_format(command, options.format);
   add_seed(command, options.seed);
   add_threads(command, options.threads);
   add_table_flags(command, options.read);
+}
+
+/// A command that reads tables.
+inline CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                             common_options& options, const std::string& files_help) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_common_flags(command, options, files_help);
   return command;
 }
 
@@ -124,9 +128,9 @@ inline CLI::Option* add_optional(CLI::App& app, const std::string& flag, std::op
   return app.add_option_function<T>(flag, [&value](const T& given) { value = given; }, help);
 }
 
-inline void add_count(CLI::App& app, const std::string& flag, std::size_t& value,
+inline CLI::Option* add_count(CLI::App& app, const std::string& flag, std::size_t& value,
                       const std::string& help) {
-  app.add_option(flag, value, help)->check(up_to(most_votes))->capture_default_str();
+  return app.add_option(flag, value, help)->check(up_to(most_votes))->capture_default_str();
 }
 
 }  // namespace cli

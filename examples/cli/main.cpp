@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <prefrank/core/error.hpp>
 
+#include "judging_flags.hpp"
 #include "pairs_flags.hpp"
 #include "ranking_flags.hpp"
 
@@ -20,6 +21,8 @@ int parse_and_run(int argc, char** argv) {
   ranking.add_to(app);
   cli::pairs_commands pairs;
   pairs.add_to(app);
+  cli::judging_commands judging;
+  judging.add_to(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -36,6 +39,8 @@ int main(int argc, char** argv) {
   } catch (const prefrank::input_error& error) {
     return fail(error, 2);
   } catch (const prefrank::convergence_error& error) {
+    return fail(error, 2);
+  } catch (const prefrank::device_error& error) {
     return fail(error, 2);
   } catch (const std::invalid_argument& error) {
     return fail(error, 2);

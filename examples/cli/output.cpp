@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <prefrank/core/phrases.hpp>
 #include <prefrank/io/files.hpp>
 #include <prefrank/io/json.hpp>
 #include <system_error>
@@ -32,8 +33,21 @@ void print(const results& output, const std::string& format) {
   const std::string text = render(output, format);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
-  for (const std::string& note : output.notes)
-    fmt::print(stderr, "note: {}\n", prefrank::io::printable(note));
+  for (const std::string& note : output.notes) print_note(note);
+}
+
+void print_status(const std::string& line) {
+  fmt::print(stderr, "{}{}\n", isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "",
+             prefrank::io::printable(line));
+}
+
+void print_note(const std::string& note) { print_status("note: " + note); }
+
+void fail_for_clips(const notes& problems) {
+  if (problems.empty()) return;
+  for (const std::string& problem : problems) print_status("prefrank: " + problem);
+  throw prefrank::input_error(prefrank::detail::counted(problems.size(), "clip") +
+                              " could not be scored");
 }
 
 void check_report_path(const std::string& path) {

@@ -21,6 +21,13 @@ struct results {
 
 void print(const results& output, const std::string& format);
 
+/// These go out at once, and clear any progress bar first.
+void print_status(const std::string& line);
+void print_note(const std::string& note);
+
+/// Prints each clip's problem, and then throws, so that the exit status says so.
+void fail_for_clips(const notes& problems);
+
 /// A mean number of votes, rounded.
 inline prefrank::io::table_cell whole(double votes) {
   return static_cast<std::size_t>(std::llround(votes));

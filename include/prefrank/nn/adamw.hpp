@@ -24,6 +24,7 @@ struct parameter_group {
   /// "layers.K." in a name marks a layer. The last has the whole rate, and each earlier one this
   /// share of the next one's. What was made before the first layer counts as one more layer.
   double layer_decay = 1;
+  bool decays_vectors = true;  ///< Whether weight decay reaches biases and gains.
 };
 
 struct adamw_options {
@@ -53,7 +54,7 @@ class adamw {
         if (!in_group(p) || group.rate == 0) continue;
         p.value.want_gradient();
         layers.push_back(layer_of(p.name, layers.empty() ? -1 : layers.back()));
-        slots_.push_back({p.name, p.value, group.rate, group.weight_decay,
+        slots_.push_back({p.name, p.value, group.rate, group.decays_vectors || p.value.rows() > 1 ? group.weight_decay : 0,
                           filled<B>(p.value.size(), 0), filled<B>(p.value.size(), 0)});
       }
       for (std::size_t k = 0; k < layers.size(); ++k)

@@ -1,7 +1,9 @@
 // A model's verdict on two clips. Swapping them swaps the chances exactly.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <string_view>
 
 #include "prefrank/link/logit.hpp"
 #include "prefrank/speech/preference.hpp"
@@ -12,6 +14,12 @@ struct outcome_chances {
   double a = 0;
   double tie = 0;
   double b = 0;
+
+  /// "a", "b" or "tie". A dead heat is a tie.
+  [[nodiscard]] std::string_view likeliest() const {
+    if (a == b || tie > std::max(a, b)) return "tie";
+    return a > b ? "a" : "b";
+  }
 };
 
 /// Rao and Kupper's model (1967) of the tempered gap. A margin of zero gives no ties.

@@ -21,7 +21,7 @@ inline std::string run_identity(const network& model, const training_data& data,
                           {o.learning.seconds_at_once, o.learning.exact},
                           {o.optimiser.beta1, o.optimiser.beta2, o.optimiser.epsilon, o.optimiser.clip}};
   for (const nn::parameter_group& group : o.optimiser.groups)
-    identity.push_back({group.prefix, group.rate, group.weight_decay, group.layer_decay});
+    identity.push_back({group.prefix, group.rate, group.weight_decay, group.layer_decay, group.decays_vectors});
   return identity.dump();
 }
 

@@ -21,8 +21,8 @@ struct validation_result {
 };
 
 struct training_data {
-  std::function<training_batch(std::uint64_t)> batch;  ///< The same for the same number.
-  std::function<validation_result(const network&)> validate;
+  std::function<training_batch(std::uint64_t)> batch{};  ///< The same for the same number.
+  std::function<validation_result(const network&)> validate{};
   std::string fingerprint{};  ///< Other data must have another, or a run could resume on it.
 };
 
@@ -41,6 +41,11 @@ struct training_options {
     return (1 + std::cos(std::numbers::pi * (done - warm_up) / (1 - warm_up))) / 2;
   }
 };
+
+/// About 20 epochs, within what a small model needs to settle and what takes a few minutes.
+inline std::int64_t usual_steps(std::size_t pairs, std::size_t pairs_in_step) {
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(20 * pairs / pairs_in_step), 300, 3000);
+}
 
 struct training_point {
   std::int64_t step = 0;
