@@ -155,6 +155,22 @@ TEST_CASE("a cut shows in Opus, in AIFF, and in MP3 behind a large tag", "[audio
   }
 }
 
+TEST_CASE("an MP3 file of unstated length is read whole, or refused", "[audio]") {
+  scratch folder;
+  const auto without_first_frame = [&](const std::vector<float>& sound) {
+    io::write_audio(folder.path("x.mp3"), sound, 16000);
+    const std::string bytes = read_text(folder.path("x.mp3"));
+    return folder.write("x.mp3", bytes.substr(bytes.find(bytes.substr(0, 2), 40)));
+  };
+  // The guess comes from the size of the first frame, so a loud start makes it too short.
+  std::vector<float> loud_start = hiss(32000, 1);
+  loud_start.resize(320000);
+  CHECK(refusal_of(without_first_frame(loud_start)) == containing{"does not state its length"});
+  std::vector<float> quiet_start = hiss(160000, 1);
+  std::fill_n(quiet_start.begin(), 8000, 0.0F);
+  CHECK(io::read_audio(without_first_frame(quiet_start), 16000).size() >= 160000);
+}
+
 TEST_CASE("threads read what one thread reads", "[audio]") {
   scratch folder;
   io::write_audio(folder.path("x.flac"), hiss(20000, 1), 44100);

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 #include "prefrank/core/error.hpp"
 
@@ -61,7 +62,7 @@ void replace_atomically(const std::filesystem::path& path, durability wanted, Fi
   }
   // The file is whole and in place, so a folder that cannot be synced is not worth a failure.
   if (wanted == durability::synced)
-    static_cast<void>(detail::sync_to_disk(std::filesystem::absolute(path).parent_path()));
+    std::ignore = detail::sync_to_disk(std::filesystem::absolute(path).parent_path());
 }
 
 /// The same, for `write(stream)`.

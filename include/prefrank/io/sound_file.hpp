@@ -4,8 +4,11 @@
 // prints them anyway, and libsndfile has no switch for that.
 #pragma once
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sndfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -45,12 +48,14 @@ struct close_sound {
 using sound_handle = std::unique_ptr<SNDFILE, close_sound>;
 
 /// Null on failure, with the `cause`. sf_open() keeps its errors in globals, and so needs a lock.
+/// Given a `descriptor` of the file, it uses that, and closes it in the end.
 inline sound_handle open_sound(const std::filesystem::path& path, int mode, SF_INFO& info,
-                               std::string& cause) {
+                               std::string& cause, int descriptor = -1) {
   static std::mutex opening;
   const std::string name = std::filesystem::absolute(path).string();  // "-" would be a stream.
   const std::scoped_lock lock(opening);
-  sound_handle file(sf_open(name.c_str(), mode, &info));
+  sound_handle file(descriptor < 0 ? sf_open(name.c_str(), mode, &info)
+                                   : sf_open_fd(descriptor, mode, &info, SF_TRUE));
   if (!file) cause = sf_strerror(nullptr);
   return file;
 }
@@ -72,6 +77,7 @@ class sound_file {
     const bool guessed =
         (info_.format & SF_FORMAT_TYPEMASK) == mpeg_container && !mp3_states_length(path, head);
     if (!guessed && info_.frames != SF_COUNT_MAX) promised_ = info_.frames;
+    if (guessed) watch_position();
     check_length(promised_);
     if (log_shows_a_cut(file_.get(), info_)) fail("is truncated: it ends before its audio does");
     block_.resize(block_frames * channels());
@@ -88,6 +94,8 @@ class sound_file {
     check_length(frames_ += count);
     if (count == 0 && frames_ < promised_)
       fail(fmt::format("is truncated: it has {} of its {} samples", frames_, promised_));
+    if (count == 0 && frames_ == info_.frames && unread_bytes() > 4096)
+      fail("is an MP3 file that does not state its length, and would be cut short; convert it");
     return {block_.data(), static_cast<std::size_t>(count) * channels()};
   }
 
@@ -111,6 +119,24 @@ class sound_file {
     return head;
   }
 
+  /// libsndfile stops at its guess of the length. Only the position in the file shows what is left.
+  void watch_position() {
+    const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+    SF_INFO info{};
+    std::string cause;
+    if (sound_handle watched = open_sound(path_, SFM_READ, info, cause, descriptor)) {
+      if (info.channels != info_.channels) fail("changed while it was being read");
+      file_ = std::move(watched);
+      descriptor_ = descriptor;
+    }
+  }
+
+  [[nodiscard]] off_t unread_bytes() const {
+    struct stat status{};
+    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) return 0;
+    return status.st_size - lseek(descriptor_, 0, SEEK_CUR);
+  }
+
   void check_length(sf_count_t frames) const {
     if (frames > sf_count_t{3600} * max_clip_hours * rate())
       fail(fmt::format("is longer than {} hours, or its header is corrupt", max_clip_hours));
@@ -119,6 +145,7 @@ class sound_file {
   std::filesystem::path path_;
   SF_INFO info_{};
   sound_handle file_;
+  int descriptor_ = -1;
   sf_count_t promised_ = 0;
   sf_count_t frames_ = 0;
   std::vector<float> block_;

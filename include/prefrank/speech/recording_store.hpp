@@ -60,7 +60,8 @@ class recording_store {
           throw io::clip_error(found[i].string() +
                                ": a table's paths are UTF-8, with no backslash");
         auto clip = read(found[i]);
-        if ((total += clip->samples.size()) <= most_samples) held[i] = std::move(clip);
+        total += clip->samples.size();
+        if (total <= most_samples) held[i] = std::move(clip);
       } catch (const io::clip_error& error) {
         faults[i] = error.what();
       }
