@@ -5,7 +5,9 @@
 #include <prefrank/prefrank.hpp>
 
 struct cauchit {
-  static double probability(double gap) { return std::atan2(1, -gap) / std::numbers::pi; }
+  PREFRANK_KERNEL static double probability(double gap) {
+    return std::atan2(1, -gap) / std::numbers::pi;
+  }
 
   static prefrank::log_terms log_probability(double gap) {
     const double p = probability(gap);

@@ -102,9 +102,9 @@ constexpr double normal_cdf(double x) {
   return 0.5 + normal_density(x) * x * sum;
 }
 
-/// For float these have no branch and no call, so loops over them vectorise. The error of exp is
-/// below 3e-7, relative, and that of the others below 5e-7 (1 + |result|). For double they call the
-/// C library.
+/// For float these have no branch and no call, so loops over them vectorise. The relative error of
+/// exp is below 3e-7 (on a GPU, 3e-7 + 1e-7 |x|), and that of rsqrt below 1e-6. The error of the
+/// others is below 5e-7 (1 + |result|). For double they call the C library.
 namespace lane {
 
 template <class T>
@@ -115,28 +115,50 @@ PREFRANK_KERNEL inline T abs(T x) {
 /// NaN passes through.
 template <class T>
 PREFRANK_KERNEL inline T clamp(T x, T least, T most) {
-  const T above = x < least ? least : x;
-  return above > most ? most : above;
-}
-
-/// 1 / sqrt(x). On a GPU, a float below 2^-126 counts as 0.
-template <class T>
-PREFRANK_KERNEL inline T rsqrt(T x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {  // Two instructions, where the choices take four.
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(least));
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(most));
   } else
 #endif
-    return 1 / std::sqrt(x);
+  {
+    x = x < least ? least : x;
+    x = x > most ? most : x;
+  }
+  return x;
 }
+
+PREFRANK_KERNEL inline double rsqrt(double x) { return 1 / std::sqrt(x); }
+
+/// 1 / sqrt(x) for finite x >= 2^-126. From there to 0 it is above 9e18, and for infinity it is
+/// negative. It spares the unit that divides, which bounds the speed of pair scoring: the bits give
+/// a guess y, and a minimax cubic in x y^2 corrects it.
+PREFRANK_KERNEL inline float rsqrt(float x) {
+  const auto y = std::bit_cast<float>(0x5F200000U - (std::bit_cast<std::uint32_t>(x) >> 1U));
+  const float e = x * y * y;  // From 3/4 to 27/32.
+  return y * (2.45272092F + e * (-3.08219361F + e * (2.32258663F - e * 0.694117048F)));
+}
+
+namespace detail {
+/// For 1 <= x, or infinity. A GPU's exact division takes ten times as long.
+PREFRANK_KERNEL inline float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1 / x;
+#endif
+}
+}  // namespace detail
 
 PREFRANK_KERNEL inline double exp(double x) { return std::exp(x); }
 
 /// On the CPU, x is first limited to -87..87.
 PREFRANK_KERNEL inline float exp(float x) {
 #ifdef __CUDA_ARCH__
-  return __expf(x);
+  x *= std::numbers::log2e_v<float>;  // As __expf, less its care for results below 2^-126.
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
 #else
   constexpr float rounder = 0x1.8p23F;  // A sum with it keeps the nearest integer in its low bits.
   x = clamp(x, -87.0F, 87.0F);
@@ -166,9 +188,22 @@ PREFRANK_KERNEL inline float log(float x) {
 #endif
 }
 
-template <class T>
-PREFRANK_KERNEL inline T logistic(T x) {
-  return 1 / (1 + exp(-x));
+PREFRANK_KERNEL inline double logistic(double x) { return 1 / (1 + exp(-x)); }
+
+/// On the CPU, exp(-x) = 2^k down / up by a minimax rational function, which shares the division.
+PREFRANK_KERNEL inline float logistic(float x) {
+#ifdef __CUDA_ARCH__
+  return detail::reciprocal(1 + exp(-x));
+#else
+  constexpr float rounder = 0x1.8p23F + 127;  // As in exp, with the exponent's bias.
+  x = clamp(x, -80.0F, 80.0F);
+  const float shifted = rounder - x * std::numbers::log2e_v<float>;
+  const float r = x + (shifted - rounder) * std::numbers::ln2_v<float>;
+  const float even = 12.03005433F + r * r;
+  const float up = even + 6.01498978F * r;
+  const float down = even - 6.01498978F * r;
+  return up / (up + down * std::bit_cast<float>(std::bit_cast<std::uint32_t>(shifted) << 23U));
+#endif
 }
 
 template <class T>
@@ -193,7 +228,7 @@ PREFRANK_KERNEL inline double normal_cdf(double x) {
 
 /// Abramowitz and Stegun, formula 26.2.17.
 PREFRANK_KERNEL inline float normal_cdf(float x) {
-  const float t = 1 / (1 + 0.2316419F * abs(x));
+  const float t = detail::reciprocal(1 + 0.2316419F * abs(x));
   const float high = 1.781477937F + t * (-1.821255978F + t * 1.330274429F);
   const float tail = normal_density(x) * t * (0.319381530F + t * (-0.356563782F + t * high));
   return x < 0 ? tail : 1 - tail;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <type_traits>
 
 #include "prefrank/core/law_report.hpp"
 #include "prefrank/core/math.hpp"
@@ -20,6 +21,9 @@ constexpr law_report check_link_laws(const L& link) {
     const double p = link.probability(gap);
     report.expect(near(p + link.probability(-gap), 1, 1e-12), "symmetric: F(x) + F(-x) = 1");
     report.expect(p >= 0 && link.probability(gap + 0.21) > p, "increasing: F rises with the gap");
+    if (!std::is_constant_evaluated())
+      report.expect(near(lane_probability(link, static_cast<float>(gap)), p, 1e-5),
+                    "lane_probability is F in single precision");
     const double h = 1e-5;
     const log_terms at = link.log_probability(gap);
     const log_terms up = link.log_probability(gap + h);

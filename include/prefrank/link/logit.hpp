@@ -21,4 +21,8 @@ struct logit {
   }
 };
 
+PREFRANK_KERNEL inline float lane_probability(const logit& /*link*/, float gap) {
+  return math::lane::logistic(gap);
+}
+
 }  // namespace prefrank

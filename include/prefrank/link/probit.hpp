@@ -22,4 +22,8 @@ struct probit {
   }
 };
 
+PREFRANK_KERNEL inline float lane_probability(const probit& /*link*/, float gap) {
+  return math::lane::normal_cdf(gap);
+}
+
 }  // namespace prefrank
