@@ -9,6 +9,7 @@ target_compile_options(prefrank_tests PRIVATE -O2)
 target_compile_definitions(prefrank_tests PRIVATE
   PREFRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PREFRANK_COMMAND="$<TARGET_FILE:prefrank>")
 add_dependencies(prefrank_tests prefrank)
+target_link_libraries(prefrank_tests PRIVATE prefrank::kernels)
 
 # The tests of NAME_test.cpp carry the tag [NAME].
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
@@ -34,10 +35,12 @@ test_example(custom_link "^gap 1\n")
 test_example(custom_selector "against_anchor 0\\.[78][0-9]*\npair_balanced 0\\.9")
 test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")
 test_example(certify_rule "error 0.0426837, 49.3415 votes")
+test_example(score_pairs "^1.23106 of 2\n2 of 4\n")
 
 foreach(way find fetch)
   add_test(NAME package_${way}
-    COMMAND bash ${here}/package/check.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+    COMMAND bash ${here}/package/check.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+            $<$<BOOL:${PREFRANK_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endforeach()
 
 # These run under our own compiler, and under clang where it is installed.

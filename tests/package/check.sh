@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: check.sh find|fetch SOURCE_FOLDER BUILD_FOLDER
+# usage: check.sh find|fetch SOURCE_FOLDER BUILD_FOLDER [NVCC]
 # Builds and runs a user's project against an install, or against a git copy of the sources.
 set -euo pipefail
 work=$(mktemp -d)
@@ -16,7 +16,9 @@ else
   git -C "$work/origin" -c user.name=test -c user.email=test@example.invalid commit -qm copy
   origin=-DPREFRANK_GIT=file://$work/origin
 fi
-cmake -S "$2/tests/package" -B "$work/build" "$origin" -DPREFRANK_EXAMPLES="$2/examples"
+cmake -S "$2/tests/package" -B "$work/build" "$origin" -DPREFRANK_EXAMPLES="$2/examples" \
+  ${4:+"-DCMAKE_CUDA_COMPILER=$4"}
 cmake --build "$work/build"
 "$work/build/rank_votes" | grep 'natural 1.0986'
 [[ $("$work/build/rank_file" <<<"$votes") == $'new\nold' ]]
+{ "$work/build/score_pairs" 2>&1 || [[ $? == 77 ]]; } | grep -E '1.23106 of 2|no GPU'
