@@ -60,7 +60,11 @@ enum class stream : std::uint8_t {
   repeat,
   pilot,
   resample,
-  history
+  history,
+  pair_set,
+  hold_out,
+  dropout,
+  batch
 };
 
 }  // namespace prefrank
