@@ -28,7 +28,7 @@ int main() try {
       .scores = scores, .system = system, .systems = 2, .utterance = utterance, .utterances = 2};
 
   const prefrank::pair_scorer<device> scorer;
-  const auto table = scorer.sum_probabilities(clips, prefrank::pairing::same_utterance);
+  const auto table = scorer.sum_probabilities(clips, prefrank::pair_scope::same_utterance);
   std::cout << table.wins(0, 1) << " of " << table.pairs(0, 1) << '\n';  // 1.23106 of 2
 
   if (const auto laws = prefrank::check_preference_laws(cautious_gap{}); !laws) {

@@ -9,7 +9,6 @@ target_compile_options(prefrank_tests PRIVATE -O2)
 target_compile_definitions(prefrank_tests PRIVATE
   PREFRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PREFRANK_COMMAND="$<TARGET_FILE:prefrank>")
 add_dependencies(prefrank_tests prefrank)
-target_link_libraries(prefrank_tests PRIVATE prefrank::kernels)
 
 # The tests of NAME_test.cpp carry the tag [NAME].
 set(here ${CMAKE_CURRENT_SOURCE_DIR})

@@ -15,7 +15,7 @@ clip_score<double> widened(clip_score<float> clip) { return {clip.score, clip.va
 
 /// Checks a table against a plain double loop, to within `tolerance` for each pair.
 template <class Share>
-void check_against_loop(const pair_table& table, const random_clips& clips, pairing which,
+void check_against_loop(const system_table& table, const random_clips& clips, pair_scope which,
                         double tolerance, Share share) {
   const std::size_t n = clips.systems;
   std::vector<double> wins(n * n);
@@ -23,7 +23,7 @@ void check_against_loop(const pair_table& table, const random_clips& clips, pair
   for (std::size_t i = 0; i < clips.scores.size(); ++i)
     for (std::size_t j = 0; j < clips.scores.size(); ++j) {
       if (clips.system[i] == clips.system[j]) continue;
-      if (which == pairing::same_utterance && clips.utterance[i] != clips.utterance[j]) continue;
+      if (which == pair_scope::same_utterance && clips.utterance[i] != clips.utterance[j]) continue;
       wins[clips.system[i] * n + clips.system[j]] += share(clips.scores[i], clips.scores[j]);
       ++pairs[clips.system[i] * n + clips.system[j]];
     }
@@ -45,7 +45,7 @@ void check_scorer(const pair_scorer<Device, Preference, Link>& scorer) {
   for (const auto& sizes : ragged_sizes()) {
     const random_clips clips{sizes, 3};
     CAPTURE(clips.systems, clips.scores.size());
-    for (const pairing which : {pairing::all, pairing::same_utterance}) {
+    for (const pair_scope which : {pair_scope::all, pair_scope::same_utterance}) {
       check_against_loop(scorer.sum_probabilities(clips.view(), which), clips, which, 1e-6, chance);
       for (const float threshold : {0.0F, 0.25F})
         check_against_loop(scorer.count_wins(clips.view(), {which, threshold}), clips, which, 0,
@@ -121,7 +121,7 @@ TEST_CASE("sums repeat exactly, in any order of work", "[pair_scoring]") {
   CHECK(shuffled(1) == shuffled(2));
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
-  const pair_table alone = pair_scorer{}.sum_probabilities(clips.view());
+  const system_table alone = pair_scorer{}.sum_probabilities(clips.view());
   omp_set_num_threads(5);
   CHECK(alone == pair_scorer{}.sum_probabilities(clips.view()));
   omp_set_num_threads(threads);
@@ -139,7 +139,7 @@ TEST_CASE("counts are exact past 2^32, and sums accurate at 10^10 pairs", "[pair
   }
   const double pairs = 100'001.0 * 100'003;
   const double wins = pairs - copies[0][1] * copies[1][1] / 2;
-  const pair_table sorted = pair_scorer{}.count_wins(clips.view());
+  const system_table sorted = pair_scorer{}.count_wins(clips.view());
   CHECK(sorted.pairs(1, 0) == 10'000'400'003);
   CHECK(sorted.wins(0, 1) == wins);
   CHECK(sorted.wins(1, 0) == pairs - wins);
@@ -153,14 +153,14 @@ TEST_CASE("counts are exact past 2^32, and sums accurate at 10^10 pairs", "[pair
                  logit::probability(tempered_gap{}(widened(kinds[a]), widened(kinds[b])));
   CHECK_THAT(pair_scorer{}.sum_probabilities(clips.view()).wins(0, 1), near(chances, 1e-6 * pairs));
 #endif
-  constexpr std::uint64_t most = pair_table::max_clips * pair_table::max_clips / 4;
-  static_assert(pair_table::points_per_win(most) >= 2);
-  static_assert(pair_table::points_per_win(most) <= ~std::uint64_t{0} / most);
+  constexpr std::uint64_t most = system_table::max_clips * system_table::max_clips / 4;
+  static_assert(system_table::points_per_win(most) >= 2);
+  static_assert(system_table::points_per_win(most) <= ~std::uint64_t{0} / most);
 }
 
 TEST_CASE("5,000 tiny systems get a whole table", "[pair_scoring]") {
   const auto clips = random_clips::evenly(5000, 5000);
-  const pair_table table = pair_scorer{}.sum_probabilities(clips.view());
+  const system_table table = pair_scorer{}.sum_probabilities(clips.view());
   for (const auto [i, j] : clips.some_pairs(1000))
     if (i != j)
       REQUIRE_THAT(
@@ -168,12 +168,12 @@ TEST_CASE("5,000 tiny systems get a whole table", "[pair_scoring]") {
           near(logit::probability(tempered_gap{}(clips.scores[i], clips.scores[j])), 1e-6));
 }
 
-TEST_CASE("a pair table becomes a tally of the systems that met", "[pair_scoring]") {
+TEST_CASE("a system table becomes a tally of the systems that met", "[pair_scoring]") {
   const std::vector<clip_score<float>> scores{{1, 0}, {2, 0}, {5, 0}, {5, 0}, {0, 0}};
   const std::vector<system_id> system{0, 2, 0, 2, 1};
   const std::vector<utterance_id> utterance{0, 0, 1, 1, 3};
-  const pair_table table =
-      pair_scorer{}.count_wins({scores, system, 3, utterance, 4}, {pairing::same_utterance});
+  const system_table table =
+      pair_scorer{}.count_wins({scores, system, 3, utterance, 4}, {pair_scope::same_utterance});
   const tally met = tally_of(table);
   CHECK(met.systems == 3);
   CHECK(met.pairs.size() == 1);
@@ -186,7 +186,7 @@ TEST_CASE("pair scoring takes the largest floats", "[pair_scoring]") {
   constexpr float huge = std::numeric_limits<float>::max();
   const std::vector<clip_score<float>> scores{{huge, huge}, {-huge, 0}, {1, huge}, {0, huge}};
   const std::vector<system_id> system{0, 1, 2, 3};
-  const pair_table table = pair_scorer{}.sum_probabilities({scores, system, 4});
+  const system_table table = pair_scorer{}.sum_probabilities({scores, system, 4});
   CHECK(table.wins(0, 1) == 1);
   CHECK(table.wins(1, 2) == 0);
   CHECK_THAT(table.wins(2, 3), near(logit::probability(0.5), 1e-6));
@@ -196,9 +196,10 @@ TEST_CASE("pair scoring refuses bad input", "[pair_scoring]") {
   random_clips clips{{2, 2}, 2};
   const pair_scorer scorer;
   const auto refusal = [&] {
-    return failure_of([&] { return scorer.count_wins(clips.view(), {pairing::same_utterance}); });
+    return failure_of(
+        [&] { return scorer.count_wins(clips.view(), {pair_scope::same_utterance}); });
   };
-  const std::vector<clip_pair> pairs{{0, 1}, {4, 2}};
+  const std::vector<index_pair> pairs{{0, 1}, {4, 2}};
   CHECK(failure_of([&] { return scorer.gaps(clips.scores, pairs); }) ==
         "pair 1: there is no clip 4");
   CHECK_THROWS_AS(scorer.count_wins(clips.view(), {.threshold = -1}), std::invalid_argument);

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <prefrank/core/random.hpp>
 #include <prefrank/link/concept.hpp>
-#include <prefrank/speech/pair_table.hpp>
+#include <prefrank/speech/system_table.hpp>
 #include <vector>
 
 struct random_clips {
@@ -39,10 +39,10 @@ struct random_clips {
     return {scores, system, systems, utterance, utterances};
   }
 
-  [[nodiscard]] std::vector<prefrank::clip_pair> some_pairs(std::size_t count) const {
+  [[nodiscard]] std::vector<prefrank::index_pair> some_pairs(std::size_t count) const {
     prefrank::random_engine random{count};
     const auto any = [&] { return static_cast<std::uint32_t>(random.below(scores.size())); };
-    std::vector<prefrank::clip_pair> pairs(count);
+    std::vector<prefrank::index_pair> pairs(count);
     for (auto& pair : pairs) pair = {any(), any()};
     return pairs;
   }

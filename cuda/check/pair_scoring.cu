@@ -23,7 +23,7 @@ struct results {
   std::vector<double> wins_past_threshold;
 };
 
-void append_rates(std::vector<double>& rates, const pair_table& table) {
+void append_rates(std::vector<double>& rates, const system_table& table) {
   for (const pair_total& p : tally_of(table).pairs) rates.push_back(p.wins / p.votes());
 }
 
@@ -35,7 +35,7 @@ results score_all(const Scorer& scorer, const std::vector<random_clips>& sets) {
     for (const auto& values :
          {scorer.gaps(clips.scores, pairs), scorer.probabilities(clips.scores, pairs)})
       all.listed.insert(all.listed.end(), values.begin(), values.end());
-    for (const pairing which : {pairing::all, pairing::same_utterance}) {
+    for (const pair_scope which : {pair_scope::all, pair_scope::same_utterance}) {
       append_rates(all.chances, scorer.sum_probabilities(clips.view(), which));
       append_rates(all.wins, scorer.count_wins(clips.view(), {which}));
       append_rates(all.wins_past_threshold, scorer.count_wins(clips.view(), {which, 0.3F}));
@@ -58,10 +58,11 @@ void compare_policies(report& out, const std::string& name) {
               expected.wins_past_threshold, 1e-3);
 }
 
-void compare_large(report& out, const std::string& name, const random_clips& clips, pairing which) {
+void compare_large(report& out, const std::string& name, const random_clips& clips,
+                   pair_scope which) {
   const pair_scorer<gpu_pairs> scorer;
   const pair_scorer<cpu_pairs> reference;
-  const pair_table table = scorer.sum_probabilities(clips.view(), which);
+  const system_table table = scorer.sum_probabilities(clips.view(), which);
   std::vector<double> found;
   std::vector<double> expected;
   append_rates(found, table);
@@ -99,10 +100,11 @@ void check_pair_scoring(report& out) {
   compare_policies<users_preference, users_link>(out, "a user's policies");
   compare_policies<score_gap, derived_link>(out, "a constexpr link");
   if (out.quick()) return;
-  compare_large(out, "2 systems of 100,000 clips", random_clips::evenly(200'000, 2), pairing::all);
+  compare_large(out, "2 systems of 100,000 clips", random_clips::evenly(200'000, 2),
+                pair_scope::all);
   compare_large(out, "5,000 systems of 20 clips", random_clips::evenly(100'000, 5000),
-                pairing::all);
+                pair_scope::all);
   compare_large(out, "32 systems on 3,000 utterances", random_clips::evenly(96'000, 32, 3000),
-                pairing::same_utterance);
+                pair_scope::same_utterance);
   time_kernels(out);
 }

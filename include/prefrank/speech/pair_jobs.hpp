@@ -39,7 +39,7 @@ struct list_job {
   Preference preference;
   Finish finish;
   const clip_score<float>* scores;
-  std::span<const clip_pair> pairs;
+  std::span<const index_pair> pairs;
   float* results;
 
   PREFRANK_KERNEL void operator()(std::uint64_t worker) const {

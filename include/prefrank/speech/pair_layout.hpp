@@ -12,7 +12,7 @@
 
 #include "prefrank/core/buckets.hpp"
 #include "prefrank/core/error.hpp"
-#include "prefrank/speech/pair_table.hpp"
+#include "prefrank/speech/system_table.hpp"
 
 namespace prefrank::detail {
 
@@ -21,8 +21,8 @@ namespace prefrank::detail {
 }
 
 inline void check_scores(std::span<const clip_score<float>> scores) {
-  if (scores.size() > pair_table::max_clips)
-    throw input_error("pair scoring takes up to " + std::to_string(pair_table::max_clips) +
+  if (scores.size() > system_table::max_clips)
+    throw input_error("pair scoring takes up to " + std::to_string(system_table::max_clips) +
                       " clips");
   for (std::size_t i = 0; i < scores.size(); ++i) {
     if (!std::isfinite(scores[i].score)) refuse_clip(i, "its score is not finite");
@@ -54,17 +54,17 @@ struct pair_layout {
   std::vector<clip_run> runs;
   std::vector<std::size_t> group_ends;  ///< In runs.
 
-  pair_layout(const scored_clips& clips, pairing which) {
+  pair_layout(const scored_clips& clips, pair_scope which) {
     const std::size_t n = clips.scores.size();
-    if (clips.systems > pair_table::max_systems)
-      throw input_error("pair scoring takes up to " + std::to_string(pair_table::max_systems) +
+    if (clips.systems > system_table::max_systems)
+      throw input_error("pair scoring takes up to " + std::to_string(system_table::max_systems) +
                         " systems, not " + std::to_string(clips.systems));
     check_scores(clips.scores);
     check_ids(clips.system, n, clips.systems, "system");
     const auto by_system =
         group_positions(n, clips.systems, [&](auto i) { return clips.system[i]; });
     scores.reserve(n);
-    if (which == pairing::all) {
+    if (which == pair_scope::all) {
       for (system_id s = 0; s < clips.systems; ++s) add_runs(clips, by_system[s]);
       group_ends.push_back(runs.size());
       return;

@@ -17,7 +17,7 @@
 namespace prefrank {
 
 struct win_options {
-  pairing pairs = pairing::all;
+  pair_scope pairs = pair_scope::all;
   float threshold = 0;  ///< A pair with |z| up to this is a tie: half a win for each side.
 };
 
@@ -32,24 +32,24 @@ struct pair_scorer {
 
   /// The gap z of each pair.
   [[nodiscard]] std::vector<float> gaps(std::span<const clip_score<float>> scores,
-                                        std::span<const clip_pair> pairs) const {
+                                        std::span<const index_pair> pairs) const {
     return each(scores, pairs, detail::gap_itself{});
   }
 
   /// P(a beats b) of each pair.
   [[nodiscard]] std::vector<float> probabilities(std::span<const clip_score<float>> scores,
-                                                 std::span<const clip_pair> pairs) const {
+                                                 std::span<const index_pair> pairs) const {
     return each(scores, pairs, detail::share_by_link<Link>{link});
   }
 
   /// Sums P(a beats b) over the pairs of clips of each two systems.
-  [[nodiscard]] pair_table sum_probabilities(const scored_clips& clips,
-                                             pairing pairs = pairing::all) const {
+  [[nodiscard]] system_table sum_probabilities(const scored_clips& clips,
+                                               pair_scope pairs = pair_scope::all) const {
     return reduce(clips, pairs, preference, detail::share_by_link<Link>{link});
   }
 
   /// Counts wins by the sign of z. The link plays no part.
-  [[nodiscard]] pair_table count_wins(const scored_clips& clips, win_options options = {}) const {
+  [[nodiscard]] system_table count_wins(const scored_clips& clips, win_options options = {}) const {
     detail::require(options.threshold >= 0, "the threshold for ties must be 0 or more");
     const detail::share_by_sign share{options.threshold};
     if (follows_scores<Preference> && options.threshold == 0)
@@ -60,7 +60,7 @@ struct pair_scorer {
  private:
   template <class Finish>
   [[nodiscard]] std::vector<float> each(std::span<const clip_score<float>> scores,
-                                        std::span<const clip_pair> pairs,
+                                        std::span<const index_pair> pairs,
                                         const Finish& finish) const {
     detail::check_scores(scores);
     for (std::size_t k = 0; k < pairs.size(); ++k)
@@ -79,11 +79,11 @@ struct pair_scorer {
   }
 
   template <class Gap, class Share>
-  [[nodiscard]] pair_table reduce(const scored_clips& clips, pairing which, const Gap& gap,
-                                  const Share& share) const {
+  [[nodiscard]] system_table reduce(const scored_clips& clips, pair_scope which, const Gap& gap,
+                                    const Share& share) const {
     detail::pair_layout layout{clips, which};
     auto pairs = layout.count_pairs(clips.systems);
-    const auto win = pair_table::points_per_win(pairs.empty() ? 0 : std::ranges::max(pairs));
+    const auto win = system_table::points_per_win(pairs.empty() ? 0 : std::ranges::max(pairs));
     std::vector<std::uint64_t> points(pairs.size());
     if constexpr (Device::sorts && std::same_as<Gap, score_gap> &&
                   std::same_as<Share, detail::share_by_sign>) {

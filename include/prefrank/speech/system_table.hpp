@@ -21,15 +21,15 @@ struct scored_clips {
   std::span<const clip_score<float>> scores{};
   std::span<const system_id> system{};
   std::size_t systems = 0;                    ///< Every system id is below this.
-  std::span<const utterance_id> utterance{};  ///< Read only for pairing::same_utterance.
+  std::span<const utterance_id> utterance{};  ///< Read only for pair_scope::same_utterance.
   std::size_t utterances = 0;
 };
 
 /// Clips of one system are never paired.
-enum class pairing : std::uint8_t { all, same_utterance };
+enum class pair_scope : std::uint8_t { all, same_utterance };
 
 /// Two positions in a list of clips.
-struct clip_pair {
+struct index_pair {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
 };
@@ -38,7 +38,7 @@ struct clip_pair {
 ///
 /// Wins are kept in fixed point. Sums of integers do not depend on their order, so threads can add
 /// as they come, and the result still repeats to the last bit.
-class pair_table {
+class system_table {
  public:
   static constexpr std::size_t max_systems = 10'000;  ///< 16 bytes for each two of them: 800 MB.
   static constexpr std::size_t max_clips = 1'000'000'000;
@@ -49,14 +49,14 @@ class pair_table {
   }
 
   /// Both vectors go by pair_index. The points are those of the system with the lower id.
-  pair_table(std::size_t systems, std::vector<std::uint64_t> pairs,
-             std::vector<std::uint64_t> points, std::uint64_t win)
+  system_table(std::size_t systems, std::vector<std::uint64_t> pairs,
+               std::vector<std::uint64_t> points, std::uint64_t win)
       : systems_(systems), pairs_(std::move(pairs)), points_(std::move(points)), win_(win) {}
 
   [[nodiscard]] std::size_t systems() const { return systems_; }
 
   [[nodiscard]] std::uint64_t pairs(system_id a, system_id b) const {
-    detail::require(a < systems_ && b < systems_, "no such system in the pair table");
+    detail::require(a < systems_ && b < systems_, "no such system in the table");
     return a == b ? 0 : pairs_[pair_index(a, b)];
   }
 
@@ -68,7 +68,7 @@ class pair_table {
     return static_cast<double>(a < b ? lower : all - lower) / static_cast<double>(win_);
   }
 
-  friend bool operator==(const pair_table&, const pair_table&) = default;
+  friend bool operator==(const system_table&, const system_table&) = default;
 
  private:
   std::size_t systems_;
@@ -78,7 +78,7 @@ class pair_table {
 };
 
 /// Each pair of clips counts as a vote, though such votes are far from independent.
-inline tally tally_of(const pair_table& table) {
+inline tally tally_of(const system_table& table) {
   tally result{table.systems()};
   for (system_id a = 0; a < table.systems(); ++a)
     for (system_id b = a + 1; b < table.systems(); ++b)
