@@ -25,8 +25,8 @@ struct random_clips {
     random.shuffle(system);
     for (const prefrank::system_id s : system) {
       const auto spread = static_cast<float>(random.uniform());
-      scores.push_back(
-          {static_cast<float>(random.below(1024) + s % 5 * 32) / 256 - 2, 2.5F * spread * spread});
+      scores.push_back({static_cast<float>(random.below(1024) + s % 5 * std::size_t{32}) / 256 - 2,
+                        2.5F * spread * spread});
       utterance.push_back(static_cast<prefrank::utterance_id>(random.below(utterances)));
     }
   }

@@ -136,6 +136,7 @@ PREFRANK_KERNEL inline double rsqrt(double x) { return 1 / std::sqrt(x); }
 PREFRANK_KERNEL inline float rsqrt(float x) {
   const auto y = std::bit_cast<float>(0x5F200000U - (std::bit_cast<std::uint32_t>(x) >> 1U));
   const float e = x * y * y;  // From 3/4 to 27/32.
+  // NOLINTNEXTLINE(modernize-use-std-numbers): it is near ln 2 by chance.
   return y * (2.45272092F + e * (-3.08219361F + e * (2.32258663F - e * 0.694117048F)));
 }
 
@@ -164,6 +165,7 @@ PREFRANK_KERNEL inline float exp(float x) {
   x = clamp(x, -87.0F, 87.0F);
   const float shifted = x * std::numbers::log2e_v<float> + rounder;
   const float twos = shifted - rounder;
+  // NOLINTNEXTLINE(modernize-use-std-numbers): ln 2 in two parts, for an exact product.
   const float r = (x - twos * 0.693359375F) + twos * 2.12194440e-4F;
   const float high = 1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720));
   const float series = 1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * high)));

@@ -81,7 +81,7 @@ struct pair_scorer {
   template <class Gap, class Share>
   [[nodiscard]] system_table reduce(const scored_clips& clips, pair_scope which, const Gap& gap,
                                     const Share& share) const {
-    detail::pair_layout layout{clips, which};
+    detail::pair_layout layout{clips, which};  // NOLINT(misc-const-correctness): sorted below.
     auto pairs = layout.count_pairs(clips.systems);
     const auto win = system_table::points_per_win(pairs.empty() ? 0 : std::ranges::max(pairs));
     std::vector<std::uint64_t> points(pairs.size());
