@@ -2,6 +2,7 @@
 #include <prefrank/nn/cpu.hpp>
 #include <prefrank/nn/eigen_products.hpp>
 
+#include "cpu_results.hpp"
 #include "operations.hpp"
 #include "testing.hpp"
 
@@ -44,7 +45,7 @@ TEST_CASE("every gradient matches central differences", "[nn]") {
 
 TEST_CASE("floats agree with doubles", "[nn]") {
   const auto wanted = operations::run_all<exact>();
-  const auto found = operations::run_all<nn::cpu<float>>();
+  const auto found = operations_on_cpu();
   for (std::size_t k = 0; k < wanted.size(); ++k) {
     INFO(wanted[k].name);
     CHECK(found[k].error_against(wanted[k]) < 1e-5);
