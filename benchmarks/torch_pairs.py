@@ -77,10 +77,13 @@ def main() -> None:
     chunks = [16, 17, 18, 19, 20, 22] if args.device == "cpu" else [22, 24, 26, 28]
     forms: dict[str, tuple[Kernel, list[int]]] = {"eager": (in_place, chunks)}
     if args.compile:  # A fused kernel stores no pairs, so it needs no chunks.
-        forms["torch.compile"] = (torch.compile(to_fuse, dynamic=True), [40])
+        tuning = {"max_autotune": True, "coordinate_descent_tuning": True}
+        for form, options in ("torch.compile", {}), ("torch.compile, autotuned", tuning):
+            forms[form] = (torch.compile(to_fuse, dynamic=True, options=options), [40])
     score = partial(table_of, clips, args.systems, args.device)
     expected = score(in_place, 2 ** chunks[-1])
     for form, (kernel, powers) in forms.items():
+        torch.compiler.reset()
         torch.testing.assert_close(score(kernel, 2 ** powers[-1]), expected, rtol=1e-5, atol=0)
         best = min(milliseconds(partial(score, kernel, 2**power)) for power in powers)
         print(f"PyTorch {torch.__version__}, {form}\t{best:.3f}", flush=True)

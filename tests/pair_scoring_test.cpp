@@ -192,6 +192,18 @@ TEST_CASE("pair scoring takes the largest floats", "[pair_scoring]") {
   CHECK_THAT(table.wins(2, 3), near(logit::probability(0.5), 1e-6));
 }
 
+TEMPLATE_TEST_CASE("sure wins and sure losses stay within the count", "[pair_scoring]", cpu_pairs,
+                   simulated_gpu) {
+  for (const float lead : {-1e30F, -50.0F, -16.0F, 16.0F, 50.0F, 1e30F}) {
+    auto clips = random_clips::evenly(600, 2);
+    for (std::size_t i = 0; i < clips.scores.size(); ++i)
+      if (clips.system[i] == 0) clips.scores[i].score += lead;
+    check_against_loop(pair_scorer<TestType, score_gap>{}.sum_probabilities(clips.view()), clips,
+                       pair_scope::all, 1e-6,
+                       [](auto a, auto b) { return logit::probability(a.score - b.score); });
+  }
+}
+
 TEST_CASE("pair scoring refuses bad input", "[pair_scoring]") {
   random_clips clips{{2, 2}, 2};
   const pair_scorer scorer;

@@ -130,18 +130,22 @@ PREFRANK_KERNEL inline T clamp(T x, T least, T most) {
 
 PREFRANK_KERNEL inline double rsqrt(double x) { return 1 / std::sqrt(x); }
 
-/// 1 / sqrt(x) for finite x >= 2^-126. From there to 0 it is above 9e18, and for infinity it is
-/// negative. It spares the unit that divides, which bounds the speed of pair scoring: the bits give
-/// a guess y, and a minimax cubic in x y^2 corrects it.
+/// 1 / sqrt(x) for finite x >= 2^-126. From there to 0 it is above 9e18, and for infinity it is not
+/// positive. On the CPU it spares the divider, which would bound the speed of pair scoring: the
+/// bits give a guess y, and a minimax cubic in x y^2 corrects it.
 PREFRANK_KERNEL inline float rsqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
   const auto y = std::bit_cast<float>(0x5F200000U - (std::bit_cast<std::uint32_t>(x) >> 1U));
   const float e = x * y * y;  // From 3/4 to 27/32.
   // NOLINTNEXTLINE(modernize-use-std-numbers): it is near ln 2 by chance.
   return y * (2.45272092F + e * (-3.08219361F + e * (2.32258663F - e * 0.694117048F)));
+#endif
 }
 
-namespace detail {
-/// For 1 <= x, or infinity. A GPU's exact division takes ten times as long.
+/// 1 / x for 1 <= x, or infinity. A GPU's exact division takes ten times as long.
 PREFRANK_KERNEL inline float reciprocal(float x) {
 #ifdef __CUDA_ARCH__
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -150,7 +154,6 @@ PREFRANK_KERNEL inline float reciprocal(float x) {
   return 1 / x;
 #endif
 }
-}  // namespace detail
 
 PREFRANK_KERNEL inline double exp(double x) { return std::exp(x); }
 
@@ -195,7 +198,7 @@ PREFRANK_KERNEL inline double logistic(double x) { return 1 / (1 + exp(-x)); }
 /// On the CPU, exp(-x) = 2^k down / up by a minimax rational function, which shares the division.
 PREFRANK_KERNEL inline float logistic(float x) {
 #ifdef __CUDA_ARCH__
-  return detail::reciprocal(1 + exp(-x));
+  return reciprocal(1 + exp(-x));
 #else
   constexpr float rounder = 0x1.8p23F + 127;  // As in exp, with the exponent's bias.
   x = clamp(x, -80.0F, 80.0F);
@@ -230,7 +233,7 @@ PREFRANK_KERNEL inline double normal_cdf(double x) {
 
 /// Abramowitz and Stegun, formula 26.2.17.
 PREFRANK_KERNEL inline float normal_cdf(float x) {
-  const float t = detail::reciprocal(1 + 0.2316419F * abs(x));
+  const float t = reciprocal(1 + 0.2316419F * abs(x));
   const float high = 1.781477937F + t * (-1.821255978F + t * 1.330274429F);
   const float tail = normal_density(x) * t * (0.319381530F + t * (-0.356563782F + t * high));
   return x < 0 ? tail : 1 - tail;

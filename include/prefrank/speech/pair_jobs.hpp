@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <span>
 
-#include "prefrank/link/concept.hpp"
+#include "prefrank/link/logit.hpp"
 #include "prefrank/speech/pair_tiles.hpp"
 
 namespace prefrank::detail {
@@ -16,6 +17,21 @@ struct share_by_link {
   Link link;
 
   PREFRANK_KERNEL float operator()(float z) const { return lane_probability(link, z); }
+
+  /// The sum of four shares, over one denominator. Roots, exponentials and reciprocals queue for
+  /// the same slow unit of a GPU, and this takes 9 of them for four pairs instead of 12.
+  PREFRANK_KERNEL float operator()(float z0, float z1, float z2, float z3) const
+    requires std::same_as<Link, logit>
+  {
+    namespace lane = math::lane;
+    const auto below = [](float z) { return 1 + lane::clamp(lane::exp(-z), 0.0F, 0x1p31F); };
+    const float a = below(z0);
+    const float b = below(z1);
+    const float c = below(z2);
+    const float d = below(z3);
+    const float above = (a + b) * (c * d) + (c + d) * (a * b);
+    return lane::clamp(above * lane::reciprocal((a * b) * (c * d)), 0.0F, 4.0F);
+  }
 };
 
 /// 1, 1/2 or 0, as z is above, within or below -threshold..threshold. NaN passes through.

@@ -3,11 +3,11 @@
 // group, and the pairs to score are those between two runs of a group.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "prefrank/core/buckets.hpp"
@@ -61,22 +61,11 @@ struct pair_layout {
                         " systems, not " + std::to_string(clips.systems));
     check_scores(clips.scores);
     check_ids(clips.system, n, clips.systems, "system");
-    const auto by_system =
-        group_positions(n, clips.systems, [&](auto i) { return clips.system[i]; });
-    scores.reserve(n);
     if (which == pair_scope::all) {
-      for (system_id s = 0; s < clips.systems; ++s) add_runs(clips, by_system[s]);
-      group_ends.push_back(runs.size());
-      return;
-    }
-    check_ids(clips.utterance, n, clips.utterances, "utterance");
-    const buckets<> by_utterance(clips.utterances, [&](auto put) {
-      for (system_id s = 0; s < clips.systems; ++s)
-        for (const std::uint32_t i : by_system[s]) put(clips.utterance[i], i);
-    });
-    for (std::size_t u = 0; u < clips.utterances; ++u) {
-      add_runs(clips, by_utterance[u]);
-      group_ends.push_back(runs.size());
+      lay_out_together(clips);
+    } else {
+      check_ids(clips.utterance, n, clips.utterances, "utterance");
+      lay_out_by_utterance(clips);
     }
   }
 
@@ -104,15 +93,38 @@ struct pair_layout {
   }
 
  private:
-  /// Appends the clips at these positions, which are in the order of their systems.
-  void add_runs(const scored_clips& clips, std::span<const std::uint32_t> positions) {
-    auto at = static_cast<std::uint32_t>(scores.size());
-    scores.resize(at + positions.size());
-    system_id last = unknown;
-    for (const std::uint32_t i : positions) {
-      if (clips.system[i] != last) runs.push_back({at, at, last = clips.system[i]});
-      scores[at] = clips.scores[i];
-      runs.back().end = ++at;
+  /// A counting sort straight into place. A GPU waits for this, so it makes no list of positions.
+  void lay_out_together(const scored_clips& clips) {
+    std::vector<std::uint32_t> next(clips.systems);
+    for (const system_id s : clips.system) ++next[s];
+    std::uint32_t end = 0;
+    for (system_id s = 0; s < clips.systems; ++s) {
+      const std::uint32_t begin = end;
+      end += std::exchange(next[s], begin);
+      if (end > begin) runs.push_back({begin, end, s});
+    }
+    group_ends.push_back(runs.size());
+    scores.resize(end);
+    for (std::size_t i = 0; i < end; ++i) scores[next[clips.system[i]]++] = clips.scores[i];
+  }
+
+  void lay_out_by_utterance(const scored_clips& clips) {
+    const auto by_system = group_positions(clips.scores.size(), clips.systems,
+                                           [&](auto i) { return clips.system[i]; });
+    const buckets<> by_utterance(clips.utterances, [&](auto put) {
+      for (system_id s = 0; s < clips.systems; ++s)
+        for (const std::uint32_t i : by_system[s]) put(clips.utterance[i], i);
+    });
+    scores.resize(clips.scores.size());
+    std::uint32_t at = 0;
+    for (std::size_t u = 0; u < clips.utterances; ++u) {
+      system_id last = unknown;
+      for (const std::uint32_t i : by_utterance[u]) {
+        if (clips.system[i] != last) runs.push_back({at, at, last = clips.system[i]});
+        scores[at] = clips.scores[i];
+        runs.back().end = ++at;
+      }
+      group_ends.push_back(runs.size());
     }
   }
 };

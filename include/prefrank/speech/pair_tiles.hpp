@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <span>
 
@@ -90,9 +91,15 @@ struct held_rows {
         gap[c][r] = static_cast<float>(preference(clip_score<float>{score[r], variance[r]}, b));
     }
     std::array<float, Rows> part{};
-    for (std::uint32_t c = 0; c < Batch; ++c) {
+    if constexpr (Batch == 4 && std::invocable<const Share&, float, float, float, float>) {
       PREFRANK_VECTOR_ROWS
-      for (std::uint32_t r = 0; r < Rows; ++r) part[r] += share(gap[c][r]);
+      for (std::uint32_t r = 0; r < Rows; ++r)
+        part[r] = share(gap[0][r], gap[1][r], gap[2][r], gap[3][r]);
+    } else {
+      for (std::uint32_t c = 0; c < Batch; ++c) {
+        PREFRANK_VECTOR_ROWS
+        for (std::uint32_t r = 0; r < Rows; ++r) part[r] += share(gap[c][r]);
+      }
     }
     PREFRANK_VECTOR_ROWS
     for (std::uint32_t r = 0; r < Rows; ++r) sum[r] += part[r];
