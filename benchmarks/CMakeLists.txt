@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 file(GLOB timing_sources CONFIGURE_DEPENDS *.cpp)
 prefrank_program(prefrank_benchmarks ${timing_sources})
-target_link_libraries(prefrank_benchmarks PRIVATE benchmark::benchmark_main prefrank::kernels)
+target_link_libraries(prefrank_benchmarks PRIVATE benchmark::benchmark_main prefrank::speech)
 set(programs prefrank_benchmarks)
 
 # Each of these prints tables of docs/benchmarks.md.

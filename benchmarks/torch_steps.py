@@ -83,8 +83,9 @@ def main(device: str) -> None:
         }
         for job in ("step", "score"):
             times = sorted((found[job], way) for way, found in ways.items())
-            print(f"PyTorch {torch.__version__} {name} {job}:", end=" ")
-            print(", ".join(f"{1e3 * took:.2f} ms ({way})" for took, way in times), flush=True)
+            others = ", ".join(f"{way}: {1e3 * took:.4g}" for took, way in times)
+            print(f"PyTorch {torch.__version__}, {name} {job} ({others})", end="\t")
+            print(f"{1e3 * times[0][0]:.3f}", flush=True)
 
 
 if __name__ == "__main__":

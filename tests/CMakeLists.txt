@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
-prefrank_program(prefrank_tests ${test_sources} imitated_gpu.cpp catch_main.cpp)
+prefrank_program(prefrank_tests ${test_sources} cpu_results.cpp imitated_gpu.cpp catch_main.cpp)
 target_include_directories(prefrank_tests PRIVATE ${PROJECT_SOURCE_DIR}/cuda/include)
 set_source_files_properties(catch_main.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

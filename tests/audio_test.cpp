@@ -20,18 +20,6 @@ std::string refusal_of(const std::string& path) {
   return "the clip was accepted";
 }
 
-void write_channels(const std::string& path, const std::vector<std::vector<float>>& channels,
-                    int rate, int format = SF_FORMAT_WAV | SF_FORMAT_FLOAT) {
-  SF_INFO info{0, rate, static_cast<int>(channels.size()), format, 0, 0};
-  SNDFILE* const file = sf_open(path.c_str(), SFM_WRITE, &info);
-  REQUIRE(file != nullptr);
-  std::vector<float> frames;
-  for (std::size_t i = 0; i < channels[0].size(); ++i)
-    for (const auto& channel : channels) frames.push_back(channel[i]);
-  sf_write_float(file, frames.data(), std::ssize(frames));
-  sf_close(file);
-}
-
 /// Without the ends, where a resampler rings.
 double largest_gap(const std::vector<float>& x, const std::vector<float>& y) {
   REQUIRE(x.size() == y.size());

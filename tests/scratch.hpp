@@ -53,7 +53,7 @@ class scratch {
     return path(name);
   }
 
-  command_result prefrank(std::vector<std::string> arguments, const std::string& input = "") {
+  pid_t start(std::vector<std::string> arguments, const std::string& input = "") {
     arguments.insert(arguments.begin(), PREFRANK_COMMAND);
     std::vector<char*> argv;
     argv.reserve(arguments.size() + 1);
@@ -68,8 +68,12 @@ class scratch {
     const int error = posix_spawn(&child, argv[0], &files, nullptr, argv.data(), nullptr);
     posix_spawn_file_actions_destroy(&files);
     REQUIRE(error == 0);
+    return child;
+  }
+
+  command_result prefrank(std::vector<std::string> arguments, const std::string& input = "") {
     int status = 0;
-    waitpid(child, &status, 0);
+    waitpid(start(std::move(arguments), input), &status, 0);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(path(".out")),
             read_text(path(".err"))};
   }

@@ -1,5 +1,5 @@
 # Every .cpp and .cu here is part of prefrank_gpu_check. So is the text of each script
-# benchmarks/torch_NAME.py, as `scripts::torch_NAME` of "scripts.hpp".
+# benchmarks/torch_*.py, in "scripts.hpp".
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/benchmarks/torch_*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
@@ -7,14 +7,14 @@ set(texts "")
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   file(READ ${script} text)
-  string(APPEND texts "inline constexpr const char* ${name} = R\"python(${text})python\";\n")
+  string(APPEND texts "{\"${name}\", R\"python(${text})python\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT scripts.hpp CONTENT "#pragma once\nnamespace scripts {\n@texts@}\n" @ONLY)
+file(CONFIGURE OUTPUT scripts.hpp CONTENT "const char* const scripts[][2] = {\n@texts@};\n" @ONLY)
 
-prefrank_cuda_program(prefrank_gpu_check ${sources})
+prefrank_cuda_program(prefrank_gpu_check ${sources} ${PROJECT_SOURCE_DIR}/tests/cpu_results.cpp)
 set_target_properties(prefrank_gpu_check PROPERTIES PREFRANK_PORTABLE ON)
 target_include_directories(prefrank_gpu_check PRIVATE
-  ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests)
+  ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/benchmarks)
 
 add_test(NAME gpu_check COMMAND prefrank_gpu_check --quick)
 set_tests_properties(gpu_check PROPERTIES SKIP_RETURN_CODE 77)

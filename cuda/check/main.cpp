@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     return 77;
   }
   report out{quick};
-  for (const auto part : {check_runtime, check_pair_scoring}) {
+  for (const auto part : {check_runtime, check_pair_scoring, check_network}) {
     try {
       part(out);
     } catch (const std::exception& error) {

@@ -5,10 +5,11 @@
 #include <array>
 #include <cstdlib>
 
-void report::time_pytorch(const char* script, const std::string& arguments,
-                          double our_milliseconds) {
-  // The script goes through the environment, which needs no quoting, and into a file, where
-  // torch.compile looks for its source.
+#include "scripts.hpp"
+
+void report::time_pytorch(const std::string& arguments, const std::vector<double>& ours) {
+  // The scripts go through the environment, which needs no quoting, and into files, where imports
+  // and torch.compile look for them.
   constexpr const char* launcher = R"(
 import os, runpy, sys, tempfile
 try:
@@ -17,13 +18,18 @@ except ImportError:
     sys.exit(77)
 if not torch.cuda.is_available():
     sys.exit(77)
-with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
-    print(os.environ["PREFRANK_SCRIPT"], file=file, flush=True)
-    runpy.run_path(file.name, run_name="__main__")
+with tempfile.TemporaryDirectory() as folder:
+    for key, text in os.environ.items():
+        if key.startswith("PREFRANK_SCRIPT_"):
+            with open(f"{folder}/{key[16:]}.py", "w") as file:
+                file.write(text)
+    sys.path.insert(0, folder)
+    runpy.run_path(f"{folder}/{sys.argv.pop(1)}.py", run_name="__main__")
 )";
   const std::string command = "python3 -c '" + std::string(launcher) + "' " + arguments;
-  FILE* const pipe =
-      setenv("PREFRANK_SCRIPT", script, 1) == 0 ? popen(command.c_str(), "r") : nullptr;
+  for (const auto& [name, text] : scripts) setenv(("PREFRANK_SCRIPT_" + std::string(name)).c_str(), text, 1);
+  FILE* const pipe = popen(command.c_str(), "r");
+  std::size_t timed = 0;
   if (pipe == nullptr) return expect("starting python3", false);
   for (std::array<char, 512> text{}; std::fgets(text.data(), text.size(), pipe) != nullptr;) {
     const std::string line = text.data();
@@ -34,7 +40,7 @@ with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
     }
     const double theirs = std::strtod(&line[tab], nullptr);
     std::printf("%-6s   %s: %.2f ms, %.2f times ours\n", "time", line.substr(0, tab).c_str(),
-                theirs, theirs / our_milliseconds);
+                theirs, theirs / ours.at(timed++));
   }
   const int status = pclose(pipe);
   if (WIFEXITED(status) && (WEXITSTATUS(status) == 77 || WEXITSTATUS(status) == 127))

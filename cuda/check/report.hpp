@@ -55,9 +55,9 @@ class report {
     return times[repeats / 2];
   }
 
-  /// Runs a script where python3 has PyTorch with CUDA. Each line "what<TAB>milliseconds" that it
-  /// prints is set beside our time.
-  void time_pytorch(const char* script, const std::string& arguments, double our_milliseconds);
+  /// Runs "SCRIPT ARGUMENTS" where python3 has PyTorch with CUDA. Each line "what<TAB>milliseconds"
+  /// that it prints is set beside the next of our times.
+  void time_pytorch(const std::string& arguments, const std::vector<double>& ours);
 
  private:
   bool quick_;
@@ -67,3 +67,4 @@ class report {
 // The parts, which main.cpp runs in turn.
 void check_runtime(report& out);
 void check_pair_scoring(report& out);
+void check_network(report& out);
