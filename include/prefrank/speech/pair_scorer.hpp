@@ -88,7 +88,7 @@ struct pair_scorer {
     if constexpr (Device::sorts && std::same_as<Gap, score_gap> &&
                   std::same_as<Share, detail::share_by_sign>) {
       // Between two short runs, vectors beat the branches of a merge.
-      if (layout.scores.size() >= 32 * layout.runs.size()) {
+      if (layout.scores.size() >= 128 * layout.runs.size()) {
         detail::add_wins_by_sorting(device, layout, share, win, points);
         return {clips.systems, std::move(pairs), std::move(points), win};
       }
