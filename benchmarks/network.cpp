@@ -7,7 +7,7 @@
 
 namespace {
 
-void network(benchmark::State& state, std::function<void()> workload::*job) {
+void network(benchmark::State& state, std::function<void()> workload::* job) {
   const std::string name = workload_names.at(state.range(0));
   const std::function<void()> run = make_workload<prefrank::nn::cpu<float>>(name).*job;
   state.SetLabel(name);
@@ -17,6 +17,7 @@ void network(benchmark::State& state, std::function<void()> workload::*job) {
 
 void each_workload(benchmark::internal::Benchmark* b) {
   b->DenseRange(0, workload_names.size() - 1)->Unit(benchmark::kMillisecond)->UseRealTime();
+  b->MinTime(3);
 }
 
 BENCHMARK_CAPTURE(network, step, &workload::step)->Apply(each_workload);

@@ -80,7 +80,7 @@ class Encoder(nn.Module):  # type: ignore[misc]
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
         width, self.pool = sizes.width, sizes.pool
-        self.hop = sizes.rate * sizes.window_ms // 2000
+        self.hop = sizes.rate * sizes.window_ms // 4000 * 2
         self.register_buffer("hann", torch.hann_window(2 * self.hop), persistent=False)
         self.register_buffer("bank", filter_bank(sizes, 2 * self.hop).float(), persistent=False)
         self.stem = nn.ModuleList(Convolution(n, width, 3, 2) for n in (2 * sizes.bands, width))
@@ -144,14 +144,14 @@ class Head(nn.Module):  # type: ignore[misc]
             nn.LSTM(2 * width, units, batch_first=True, bidirectional=packed)
             for _ in range(1 if packed else 2)
         )
-        self.score = nn.Linear(2 * units, 1)
+        self.score = nn.Linear(2 * units, 1, bias=False)
         self.log_variance = nn.Linear(2 * units, 1)
         self.impairment = nn.ModuleDict(
             {
                 "local": Convolution(2 * width, channels, 5),
                 "gate": nn.Linear(channels, 1),
                 "hidden": nn.Linear(channels, channels),
-                "out": nn.Linear(channels, 1),
+                "out": nn.Linear(channels, 1, bias=False),
             }
         )
         self.nmr = nn.ModuleDict(

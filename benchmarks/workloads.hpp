@@ -20,7 +20,8 @@ inline constexpr std::int64_t workload_clips = 64;
 
 inline std::vector<prefrank::pair_target> workload_pairs() {
   std::vector<prefrank::pair_target> pairs;
-  for (std::int64_t a = 0; a < workload_clips; a += 2) pairs.push_back({a, a + 1, a % 4 == 0 ? 1.0 : 0});
+  for (std::int64_t a = 0; a < workload_clips; a += 2)
+    pairs.push_back({a, a + 1, a % 4 == 0 ? 1.0 : 0});
   return pairs;
 }
 
@@ -61,18 +62,19 @@ workload head_workload() {
   };
   const nn::sequence<B> semantic(features(), clips);
   const std::vector acoustic{features()};
-  return {[=, step = std::int64_t{0}]() mutable {
-            const nn::rounding<B> rounding(true);
-            nn::tape t({.records = true, .training = true, .key = static_cast<std::uint64_t>(++step)});
-            const nn::tensor<B> total = loss(t, head(t, semantic, acoustic), workload_pairs()).total;
-            t.backward(total);
-            optimiser.step(step);
-            static_cast<void>(total.values().download());
-          },
-          [=] {
-            nn::tape t;
-            static_cast<void>(head(t, semantic, acoustic).values().download());
-          }};
+  return {
+      [=, step = std::int64_t{0}]() mutable {
+        const nn::rounding<B> rounding(true);
+        nn::tape t({.records = true, .training = true, .key = static_cast<std::uint64_t>(++step)});
+        const nn::tensor<B> total = loss(t, head(t, semantic, acoustic), workload_pairs()).total;
+        t.backward(total);
+        optimiser.step(step);
+        static_cast<void>(total.values().download());
+      },
+      [=] {
+        nn::tape t;
+        static_cast<void>(head(t, semantic, acoustic).values().download());
+      }};
 }
 
 template <class B>

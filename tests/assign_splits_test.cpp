@@ -15,7 +15,7 @@ prefrank::pair_list clips_joined_where(std::uint32_t clips, Joined joined) {
   return list;
 }
 
-auto pairs_in(const prefrank::pair_list& list, split part) {
+auto count_in(const prefrank::pair_list& list, split part) {
   return std::count_if(list.pairs.begin(), list.pairs.end(),
                        [&](auto& pair) { return pair.part == part; });
 }
@@ -27,16 +27,16 @@ TEST_CASE("whole groups of clips are held out where there are any", "[assign_spl
   CHECK(assign_splits(list, GENERATE(1U, 2U, 3U)) ==
         std::vector<std::string>{
             "held out 36 pairs for validation; they share no clip with the training pairs"});
-  CHECK(pairs_in(list, split::train) == 204);
+  CHECK(count_in(list, split::train) == 204);
   CHECK(prefrank::detail::clips_in_two_splits(list) == 0);
 }
 
 TEST_CASE("a chain of pairs is cut, at the cost of a few", "[assign_splits]") {
   auto list = clips_joined_where(201, [](auto a, auto b) { return a + 1 == b; });
   CHECK(assign_splits(list, GENERATE(1U, 2U, 3U)).at(0) == containing{"left out"});
-  CHECK(pairs_in(list, split::validation) == 30);
-  CHECK(pairs_in(list, split::train) >= 168);
-  CHECK(pairs_in(list, split::unassigned) == 0);
+  CHECK(count_in(list, split::validation) == 30);
+  CHECK(count_in(list, split::train) >= 168);
+  CHECK(count_in(list, split::unassigned) == 0);
   CHECK(prefrank::detail::clips_in_two_splits(list) == 0);
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("where all clips meet, a pair's repeats are held out together", "[assi
   auto list = clips_joined_where(16, [](auto, auto) { return true; });
   for (std::size_t i = 0; i < 120; ++i) list.pairs.push_back({list.pairs[i].b, list.pairs[i].a});
   CHECK(assign_splits(list, 1).at(0) == containing{"too interlinked"});
-  CHECK(pairs_in(list, split::validation) == 36);
+  CHECK(count_in(list, split::validation) == 36);
   for (std::size_t i = 0; i < 120; ++i) CHECK(list.pairs[i].part == list.pairs[i + 120].part);
 }
 

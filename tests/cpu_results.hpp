@@ -6,4 +6,5 @@
 #include "operation_result.hpp"
 
 std::vector<operation_result> operations_on_cpu();
-std::unique_ptr<prefrank::network> network_on_cpu(const prefrank::settings& all, std::uint64_t seed);
+std::unique_ptr<prefrank::network> network_on_cpu(const prefrank::settings& all,
+                                                  std::uint64_t seed);

@@ -22,9 +22,8 @@ TEST_CASE("the grid covers ragged edges exactly once", "[device_logic]") {
   const auto counts = prefrank::nn::filled<imitated_gpu>(rows * cols + 1, 0);
   const auto visit = [&](idx r, idx c) { return counts.data()[r * cols + c] += 1; };
   imitated_gpu::for_each(rows, cols, visit);
-  imitated_gpu::for_each_row(rows, cols, [&](auto lanes, idx r) {
-    lanes.each(cols, [&](idx c) { visit(r, c); });
-  });
+  imitated_gpu::for_each_row(
+      rows, cols, [&](auto lanes, idx r) { lanes.each(cols, [&](idx c) { visit(r, c); }); });
   const prefrank::nn::buffer<imitated_gpu> sums(cols);
   prefrank::nn::sum_columns<imitated_gpu>(rows, cols, {sums.data()}, visit);
   std::vector<float> wanted(rows * cols, 3);
@@ -40,8 +39,8 @@ TEST_CASE("training on the grid follows the CPU, with no download in a step", "[
   const auto on_grid = prefrank::standard_network<imitated_gpu>(tiny_settings(head), 3);
   const auto on_cpu = network_on_cpu(tiny_settings(head), 3);
   const prefrank::learning_options options{.seconds_at_once = GENERATE(0.3, 400.0)};
-  CHECK(short_run(*on_grid, 3, 3, 500, options).error_against(short_run(*on_cpu, 3, 3, 500, options)) <
-        1e-4);
+  CHECK(short_run(*on_grid, 3, 3, 500, options)
+            .error_against(short_run(*on_cpu, 3, 3, 500, options)) < 1e-4);
   const int downloads = imitated_machine::downloads;
   on_grid->learn(tone_batch(on_grid->format(), 3, 500, 1), options);
   on_grid->update(4, 1);

@@ -1,6 +1,6 @@
-// A machine for gpu::grid_backend that needs no GPU. Blocks run in shuffled order on Thrust's OpenMP
-// system, a block's threads take turns in shuffled order, fresh memory holds NaN, and products
-// follow cuBLAS's column-major definition.
+// A machine for gpu::grid_backend that needs no GPU. Blocks run in shuffled order on Thrust's
+// OpenMP system, a block's threads take turns in shuffled order, fresh memory holds NaN, and
+// products follow cuBLAS's column-major definition.
 #pragma once
 
 #include <cstring>
@@ -26,7 +26,9 @@ struct imitated_machine {
   using thread = imitated_thread;
 
   static std::shared_ptr<std::byte> allocate(std::size_t bytes);
-  static void upload(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void upload(void* to, const void* from, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  }
   static void download(void* to, const void* from, std::size_t bytes) {
     ++downloads;
     upload(to, from, bytes);

@@ -35,14 +35,16 @@ struct judging_folder : scratch {
   [[nodiscard]] std::string clip(int k) const { return path(std::to_string(k) + ".wav"); }
 
   [[nodiscard]] words training(const std::string& model, const std::string& steps = "150") const {
-    return {"train", path("pairs.csv"), "--out", path(model), "--steps", steps, "--batch", "8",
-            "--set", "encoder.width=16", "--threads", "1", "--format", "json"};
+    return {
+        "train", path("pairs.csv"),  "--out",     path(model), "--steps",  steps, "--batch", "8",
+        "--set", "encoder.width=16", "--threads", "1",         "--format", "json"};
   }
 };
 
 judging_folder& trained() {
   static judging_folder folder;
-  if (!fs::exists(folder.path("model"))) REQUIRE(folder.prefrank(folder.training("model")).status == 0);
+  if (!fs::exists(folder.path("model")))
+    REQUIRE(folder.prefrank(folder.training("model")).status == 0);
   return folder;
 }
 
@@ -50,9 +52,10 @@ TEST_CASE("one command trains a judge that evaluate, score and compare use", "[j
   judging_folder& folder = trained();
   const std::string model = folder.path("model");
   CHECK(read_text(model + ".html") == containing("<svg"));
-  const auto found =
-      folder.prefrank({"evaluate", model, folder.path("pairs.csv"), "--against", model, "--format", "json"})
-          .json();
+  const auto found = folder
+                         .prefrank({"evaluate", model, folder.path("pairs.csv"), "--against", model,
+                                    "--format", "json"})
+                         .json();
   CHECK(found["accuracy"][0]["accuracy"] > 0.95);
   CHECK(found["accuracy"][0]["ties"] > 0);
   CHECK(found["accuracy"][0]["pairs"] == 400);
@@ -78,10 +81,11 @@ TEST_CASE("a 48 kHz stereo copy scores almost the same", "[judging_command]") {
   const auto fast = io::resampled(io::read_audio(folder.clip(60), 16000), 16000, 48000);
   write_channels(folder.path("copy.flac"), {fast, fast}, 48000, SF_FORMAT_FLAC | SF_FORMAT_PCM_16);
   io::write_audio(folder.path("wide.wav"), hiss(48000, 1), 48000);
-  const auto found = folder
-                         .prefrank({"score", folder.path("model"), folder.clip(60), folder.path("copy.flac"),
-                                    folder.clip(0), folder.path("wide.wav"), "--format", "json"})
-                         .json();
+  const auto found =
+      folder
+          .prefrank({"score", folder.path("model"), folder.clip(60), folder.path("copy.flac"),
+                     folder.clip(0), folder.path("wide.wav"), "--format", "json"})
+          .json();
   const auto score = [&](int k) { return found["clips"][k]["score"].get<double>(); };
   CHECK(std::abs(score(1) - score(0)) < 0.02 * (score(0) - score(2)));
   CHECK(found["notes"].dump() == containing("discards the higher frequencies"));
@@ -92,13 +96,14 @@ TEST_CASE("each bad clip gets its message, and the rest their scores", "[judging
   judging_folder& folder = trained();
   io::write_audio(folder.path("silent.wav"), std::vector<float>(8000), 16000);
   io::write_audio(folder.path("short.wav"), hiss(100, 1), 16000);
-  const command_result result = folder.prefrank(
-      {"score", folder.path("model"), folder.path("silent.wav"), folder.clip(1), folder.path("short.wav"),
-       folder.write("empty.wav", ""), folder.path("absent.wav"), folder.clip(2), "--format", "csv"});
+  const command_result result =
+      folder.prefrank({"score", folder.path("model"), folder.path("silent.wav"), folder.clip(1),
+                       folder.path("short.wav"), folder.write("empty.wav", ""),
+                       folder.path("absent.wav"), folder.clip(2), "--format", "csv"});
   CHECK(result.status == 2);
   CHECK(std::count(result.out.begin(), result.out.end(), '\n') == 3);
-  for (const char* part : {"silent.wav: is silent", "short.wav: is too short", "empty.wav: ",
-                           "absent.wav: ", "4 clips could not be scored"})
+  for (const char* part : {"silent.wav: is silent", "short.wav: is too short",
+                           "empty.wav: ", "absent.wav: ", "4 clips could not be scored"})
     CHECK(result.err == containing(part));
 
   const std::string table =
@@ -125,7 +130,8 @@ TEST_CASE("a run that is killed and resumed ends with the same weights", "[judgi
   CHECK(read_text(folder.path("resumed")) == read_text(folder.path("unbroken")));
 }
 
-TEST_CASE("train refuses bad options before it starts, and overwrites nothing", "[judging_command]") {
+TEST_CASE("train refuses bad options before it starts, and overwrites nothing",
+          "[judging_command]") {
   judging_folder& folder = trained();
   const auto refusal = [&](const std::string& out, const words& more) {
     words command = folder.training(out);
@@ -148,7 +154,8 @@ TEST_CASE("--device cuda gives the CPU's scores, or says why it cannot", "[judgi
         {"score", folder.path("model"), folder.clip(9), "--device", device, "--format", "json"});
   };
   if (const command_result result = on("cuda"); result.status == 0) {
-    CHECK_THAT(result.json()["clips"][0]["score"].get<double>(), near(on("cpu").json()["clips"][0]["score"].get<double>(), 1e-4));
+    CHECK_THAT(result.json()["clips"][0]["score"].get<double>(),
+               near(on("cpu").json()["clips"][0]["score"].get<double>(), 1e-4));
   } else {
     CHECK(result.status == 2);
     CHECK(result.err == containing("no GPU"));

@@ -91,13 +91,15 @@ TEST_CASE("dropout keeps its share and the mean, by its key, and only in trainin
   const values other = dropped({.training = true, .key = 2});
   CHECK_THAT(std::accumulate(first.begin(), first.end(), 0.0), near(100'000, 600));
   CHECK_THAT(static_cast<double>(std::count(first.begin(), first.end(), 0)), near(20'000, 500));
-  CHECK_THAT(std::inner_product(first.begin(), first.end(), other.begin(), 0.0), near(100'000, 1000));
+  CHECK_THAT(std::inner_product(first.begin(), first.end(), other.begin(), 0.0),
+             near(100'000, 1000));
   CHECK(first == dropped({.training = true, .key = 1}));
   CHECK(dropped({}) == values(100'000, 1));
 }
 
 TEST_CASE("the layer mix is a convex mix, whatever is dropped", "[nn]") {
-  const std::vector states{matrix_of(1, {1, 0, 0}), matrix_of(1, {0, 1, 0}), matrix_of(1, {0, 0, 1})};
+  const std::vector states{matrix_of(1, {1, 0, 0}), matrix_of(1, {0, 1, 0}),
+                           matrix_of(1, {0, 0, 1})};
   const matrix logits = matrix_of(1, {0, std::log(2) / 2, std::log(5) / 2});
   nn::tape judging;
   CHECK(relative_error(doubles(mix_layers(judging, states, logits).values()),
@@ -125,8 +127,8 @@ TEST_CASE("the three outcomes' chances sum to one", "[nn]") {
 TEST_CASE("AdamW's first step moves each group by its rate", "[nn]") {
   nn::parameter_list<exact> all;
   const nn::scope<exact> root(all, 1);
-  for (const char* name : {"encoder.stem", "encoder.layers.0", "encoder.layers.1", "encoder.top",
-                           "frozen", "head"})
+  for (const char* name :
+       {"encoder.stem", "encoder.layers.0", "encoder.layers.1", "encoder.top", "frozen", "head"})
     static_cast<void>((root / name).constant("weight", 2, 1));
   const nn::adamw<exact> optimiser(
       all, {.groups = {{"encoder.", 0.1, 0, 0.5}, {"frozen", 0}, {"", 0.2, 0.5}}});
@@ -134,7 +136,8 @@ TEST_CASE("AdamW's first step moves each group by its rate", "[nn]") {
   CHECK_THAT(optimiser.squared_norm().download()[0], near(5 * 25));
   optimiser.step(1);
   const values wanted{0.975, 0.95, 0.9, 0.9, 1, 0.9 - 0.2};
-  for (std::size_t k = 0; k < all.size(); ++k) CHECK_THAT(all[k].value.data()[0], near(wanted[k], 1e-7));
+  for (std::size_t k = 0; k < all.size(); ++k)
+    CHECK_THAT(all[k].value.data()[0], near(wanted[k], 1e-7));
   CHECK_THAT(optimiser.moments()[0].value.data()[1], near(0.1 * -4 / std::sqrt(125), 1e-7));
 
   all[0].value.give_gradient(nn::uploaded<exact>(values{1, 1}));

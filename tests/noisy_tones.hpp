@@ -21,7 +21,8 @@ inline prefrank::settings tiny_settings(const prefrank::head_options& head = tin
   return prefsqa_settings({8000, 8000}, head, tiny_encoder());
 }
 
-inline std::vector<float> noisy_tone(std::size_t size, double snr, prefrank::random_engine& random) {
+inline std::vector<float> noisy_tone(std::size_t size, double snr,
+                                     prefrank::random_engine& random) {
   const double pitch = 0.2 + random.uniform();
   const double noise = std::sqrt(6.0) * std::pow(10.0, -snr / 20);
   std::vector<float> samples(size);
@@ -52,14 +53,16 @@ inline prefrank::training_batch tone_batch(const prefrank::audio_format& format,
 inline std::vector<double> flat_scores(const prefrank::network& model,
                                        std::span<const prefrank::clip_source> clips) {
   std::vector<double> values;
-  for (const auto [score, variance] : model.score(clips)) values.insert(values.end(), {score, variance});
+  for (const auto [score, variance] : model.score(clips))
+    values.insert(values.end(), {score, variance});
   return values;
 }
 
 /// Each step's loss, and then the scores of other clips.
 inline operation_result short_run(prefrank::network& model, std::int64_t steps, std::int64_t pairs,
                                   std::size_t samples, prefrank::learning_options options) {
-  model.start_training({});
+  // With a tiny epsilon, a gradient that is only rounding error moves its weight by a whole step.
+  model.start_training({.epsilon = 1e-3});
   std::vector<double> losses;
   for (std::int64_t step = 1; step <= steps; ++step) {
     options.key = step;

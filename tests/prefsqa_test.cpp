@@ -24,7 +24,8 @@ prefrank::tensor_map under(const prefrank::tensor_map& all, const std::string& p
 
 TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[prefsqa]") {
   const auto stored =
-      prefrank::io::read_safetensors(PREFRANK_SOURCE_DIR "/tests/fixtures/parity.safetensors").tensors;
+      prefrank::io::read_safetensors(PREFRANK_SOURCE_DIR "/tests/fixtures/parity.safetensors")
+          .tensors;
   prefrank::head_options head = tiny_head();
   head.layer_drop = 0;
   nn::parameter_list<cpu> parameters;
@@ -59,13 +60,14 @@ TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[pre
 
 TEST_CASE("white noise of unit power fills each band with 1, at any rate", "[prefsqa]") {
   const int rate = GENERATE(8000, 44100);
-  const nn::idx hop = rate * 16 / 1000;
+  const nn::idx hop = rate * 16 / 2000 * 2;
   prefrank::random_engine random{1};
   std::vector<float> noise(2000 * hop);
   for (float& x : noise) x = random.coin() ? 1 : -1;
   const prefrank::spectrogram<cpu> analyse({rate, 2 * hop, hop, 64});
   nn::tape t;
-  const auto power = analyse({{std::ssize(noise), 1, noise}, nn::packing<cpu>({std::ssize(noise)})});
+  const auto power =
+      analyse({{std::ssize(noise), 1, noise}, nn::packing<cpu>({std::ssize(noise)})});
   CHECK(relative_error(mean_over_time(t, power).values().download(), std::vector(64, 1.0)) < 0.1);
 }
 
@@ -92,7 +94,8 @@ TEST_CASE("a long clip gets its windows' mean, by length", "[prefsqa]") {
                                     }};
   const auto apart = model->score(parts);
   const double share = static_cast<double>(parts[0].samples) / static_cast<double>(whole.samples);
-  CHECK_THAT(model->score({&whole, 1})[0].score, near(share * apart[0].score + (1 - share) * apart[1].score, 1e-6));
+  CHECK_THAT(model->score({&whole, 1})[0].score,
+             near(share * apart[0].score + (1 - share) * apart[1].score, 1e-6));
 }
 
 /// The first moments after one step are a tenth of the gradient.
@@ -129,10 +132,11 @@ TEST_CASE("two halves of a batch accumulate to its gradient", "[prefsqa]") {
 
 TEST_CASE("a head that is off has no weights, and the rest still learn", "[prefsqa]") {
   using part = std::pair<bool prefrank::head_options::*, std::string>;
-  const auto [flag, prefix] = GENERATE(part{&prefrank::head_options::nmr, "head.nmr."},
-                                       part{&prefrank::head_options::impairment, "head.impairment."},
-                                       part{&prefrank::head_options::uncertainty, "head.log_variance."},
-                                       part{&prefrank::head_options::ties, "head.log_tie_margin"});
+  const auto [flag, prefix] =
+      GENERATE(part{&prefrank::head_options::nmr, "head.nmr."},
+               part{&prefrank::head_options::impairment, "head.impairment."},
+               part{&prefrank::head_options::uncertainty, "head.log_variance."},
+               part{&prefrank::head_options::ties, "head.log_tie_margin"});
   prefrank::head_options head = tiny_head();
   CHECK(!under(network_on_cpu(tiny_settings(head), 1)->weights(), prefix).empty());
   head.*flag = false;

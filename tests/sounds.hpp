@@ -27,7 +27,7 @@ inline std::vector<float> hiss(std::size_t size, std::uint64_t seed) {
 }
 
 inline void write_channels(const std::string& path, const std::vector<std::vector<float>>& channels,
-                    int rate, int format = SF_FORMAT_WAV | SF_FORMAT_FLOAT) {
+                           int rate, int format = SF_FORMAT_WAV | SF_FORMAT_FLOAT) {
   SF_INFO info{0, rate, static_cast<int>(channels.size()), format, 0, 0};
   SNDFILE* const file = sf_open(path.c_str(), SFM_WRITE, &info);
   REQUIRE(file != nullptr);

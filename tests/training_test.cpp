@@ -52,7 +52,8 @@ TEST_CASE("a checkpoint resumes only its own run, and keeps an earlier best", "[
     const auto model = network_on_cpu(tiny_settings(), 1);
     train_to_file(*model, data, with, folder.path(name), [](auto&) {});
   };
-  const std::vector<double> all = GENERATE(std::vector{0.6, 0.9, 0.7, 0.8}, std::vector{0.6, 0.7, 0.8, 0.9});
+  const std::vector<double> all =
+      GENERATE(std::vector{0.6, 0.9, 0.7, 0.8}, std::vector{0.6, 0.7, 0.8, 0.9});
   run_to("whole", tones(all), options);
   CHECK_THROWS(run_to("cut", tones({all[0], all[1]}), options));
   prefrank::training_options longer = options;
@@ -73,11 +74,14 @@ TEST_CASE("a model file gives the same scores, and a wrong one is refused", "[tr
   const std::string path = folder.path("model");
   save_model(path, *model);
   const auto clips = tone_batch(model->format(), 2, 600, 1).clips;
-  CHECK(flat_scores(*prefrank::load_model(path, network_on_cpu), clips) == flat_scores(*model, clips));
+  CHECK(flat_scores(*prefrank::load_model(path, network_on_cpu), clips) ==
+        flat_scores(*model, clips));
 
   const io::tensor_file good = io::read_safetensors(path);
   const std::string bytes = read_text(path);
-  const auto refusal = [&] { return failure_of([&] { prefrank::load_model(path, network_on_cpu); }); };
+  const auto refusal = [&] {
+    return failure_of([&] { prefrank::load_model(path, network_on_cpu); });
+  };
   const auto refusal_after = [&](auto change) {
     io::tensor_file file = good;
     change(file);
@@ -86,10 +90,12 @@ TEST_CASE("a model file gives the same scores, and a wrong one is refused", "[tr
   };
   CHECK(refusal_after([](auto& f) { f.metadata["version"] = "2"; }) == containing("version '2'"));
   CHECK(refusal_after([](auto& f) { f.metadata.clear(); }) == containing("not a prefrank model"));
-  CHECK(refusal_after([](auto& f) { f.metadata["head.units"] = "6"; }) == containing("wrong shape"));
+  CHECK(refusal_after([](auto& f) { f.metadata["head.units"] = "6"; }) ==
+        containing("wrong shape"));
   CHECK(refusal_after([](auto& f) { f.metadata["head.units"] = "99999999"; }) ==
         containing("head.units must be a number from 1 to 2048"));
-  CHECK(refusal_after([](auto& f) { f.tensors.erase("head.mix"); }) == containing("head.mix is missing"));
+  CHECK(refusal_after([](auto& f) { f.tensors.erase("head.mix"); }) ==
+        containing("head.mix is missing"));
   CHECK(refusal_after([](auto& f) { f.tensors["head.mix"].values[0] = std::nanf(""); }) ==
         containing("not finite"));
   prefrank::random_engine random{1};
@@ -108,8 +114,8 @@ TEST_CASE("a model of format version 1 opens, with PyTorch's scores", "[training
   const std::vector<float>& audio = stored.at("audio/0").values;
   const prefrank::clip_source clip{audio.size(), [&](const auto& take) { take(audio); }};
   const std::vector<float>& wanted = stored.at("verdicts").values;
-  CHECK(relative_error(flat_scores(*model, {&clip, 1}), std::vector{wanted[0], std::exp(wanted[1])}) <
-        1e-4);
+  CHECK(relative_error(flat_scores(*model, {&clip, 1}),
+                       std::vector{wanted[0], std::exp(wanted[1])}) < 1e-4);
 }
 
 std::vector<float> samples_of(const prefrank::clip_source& clip) {
@@ -118,7 +124,8 @@ std::vector<float> samples_of(const prefrank::clip_source& clip) {
   return all;
 }
 
-TEST_CASE("a clip is the same in memory and read again, whatever its gain and offset", "[training]") {
+TEST_CASE("a clip is the same in memory and read again, whatever its gain and offset",
+          "[training]") {
   const scratch folder;
   std::vector<float> sound = hiss(30'000, 1);
   io::write_audio(folder.path("plain.wav"), sound, 8000);
@@ -126,9 +133,11 @@ TEST_CASE("a clip is the same in memory and read again, whatever its gain and of
   io::write_audio(folder.path("quiet.wav"), sound, 8000);
   const auto held = samples_of(prefrank::open_clip(folder.path("plain.wav"), {8000, 8000}).source);
   CHECK_THAT(prefrank::mean_power(held), near(1, 1e-6));
-  CHECK(samples_of(prefrank::open_clip(folder.path("plain.wav"), {8000, 8000}, 10'000).source) == held);
-  CHECK(relative_error(samples_of(prefrank::open_clip(folder.path("quiet.wav"), {8000, 8000}).source),
-                       held) < 1e-5);
+  CHECK(samples_of(prefrank::open_clip(folder.path("plain.wav"), {8000, 8000}, 10'000).source) ==
+        held);
+  CHECK(relative_error(
+            samples_of(prefrank::open_clip(folder.path("quiet.wav"), {8000, 8000}).source), held) <
+        1e-5);
 }
 
 TEST_CASE("an epoch takes each pair once, whether or not its clips fit in memory", "[training]") {
@@ -157,7 +166,8 @@ TEST_CASE("fresh mixes have the SNRs that their labels claim", "[training]") {
   const scratch folder;
   io::write_audio(folder.path("speech.wav"), sine(500, 16000, 8000), 8000);
   io::write_audio(folder.path("noise.wav"), sine(3000, 16000, 8000), 8000);
-  const prefrank::pair_list list{.sources = {{folder.path("speech.wav"), folder.path("noise.wav")}}};
+  const prefrank::pair_list list{
+      .sources = {{folder.path("speech.wav"), folder.path("noise.wav")}}};
   std::vector<std::string> notes;
   const prefrank::fresh_mixes plain(list, {8000, 48000}, {.augment = false}, notes);
   const prefrank::training_batch batch = plain.batch(8, 1);

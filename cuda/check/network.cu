@@ -24,11 +24,13 @@ void compare_training(report& out, const std::string& name, const settings& all,
   const operation_result wanted = run_on(network_on_cpu, {});
   const operation_result exact = run_on(on_gpu, {.exact = true});
   const std::string what = name + ", " + std::to_string(steps) + " steps";
-  compare(out, what, exact, wanted, 2e-4);
-  compare(out, what + " in TF32", run_on(on_gpu, {}), wanted, 2e-2);
+  compare(out, what, exact, wanted, 1e-4);
+  compare(out, what + " in TF32", run_on(on_gpu, {}), wanted, 1e-2);
   out.expect(what + ", repeats exactly", run_on(on_gpu, {.exact = true}).values == exact.values);
-  const learning_options in_parts{.seconds_at_once = static_cast<double>(samples) / 4000, .exact = true};
-  compare(out, what + " in parts", run_on(on_gpu, in_parts), run_on(network_on_cpu, in_parts), 2e-4);
+  const learning_options in_parts{.seconds_at_once = static_cast<double>(samples) / 4000,
+                                  .exact = true};
+  compare(out, what + " in parts", run_on(on_gpu, in_parts), run_on(network_on_cpu, in_parts),
+          1e-4);
 }
 
 void compare_transfer(report& out) {

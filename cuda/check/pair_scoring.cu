@@ -5,7 +5,6 @@
 #include "random_clips.hpp"
 #include "report.hpp"
 
-
 using namespace prefrank;
 
 namespace {
@@ -89,7 +88,7 @@ void time_kernels(report& out) {
   report::time(size + "a user's policies",
                sum(pair_scorer<gpu_pairs, users_preference, users_link>{}));
   const double ours = report::time(size + "tempered_gap and logit", sum(scorer));
-  out.time_pytorch("torch_pairs --device cuda --clips 100000 --systems 32 --compile", {ours, ours});
+  out.time_pytorch("torch_pairs --device cuda --clips 100000 --systems 32 --compile", {ours});
 }
 
 }  // namespace

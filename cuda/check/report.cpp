@@ -27,7 +27,8 @@ with tempfile.TemporaryDirectory() as folder:
     runpy.run_path(f"{folder}/{sys.argv.pop(1)}.py", run_name="__main__")
 )";
   const std::string command = "python3 -c '" + std::string(launcher) + "' " + arguments;
-  for (const auto& [name, text] : scripts) setenv(("PREFRANK_SCRIPT_" + std::string(name)).c_str(), text, 1);
+  for (const auto& [name, text] : scripts)
+    setenv(("PREFRANK_SCRIPT_" + std::string(name)).c_str(), text, 1);
   FILE* const pipe = popen(command.c_str(), "r");
   std::size_t timed = 0;
   if (pipe == nullptr) return expect("starting python3", false);
@@ -40,7 +41,7 @@ with tempfile.TemporaryDirectory() as folder:
     }
     const double theirs = std::strtod(&line[tab], nullptr);
     std::printf("%-6s   %s: %.2f ms, %.2f times ours\n", "time", line.substr(0, tab).c_str(),
-                theirs, theirs / ours.at(timed++));
+                theirs, theirs / ours.at(std::min(timed++, ours.size() - 1)));
   }
   const int status = pclose(pipe);
   if (WIFEXITED(status) && (WEXITSTATUS(status) == 77 || WEXITSTATUS(status) == 127))

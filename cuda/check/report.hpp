@@ -56,7 +56,7 @@ class report {
   }
 
   /// Runs "SCRIPT ARGUMENTS" where python3 has PyTorch with CUDA. Each line "what<TAB>milliseconds"
-  /// that it prints is set beside the next of our times.
+  /// that it prints is set beside the next of our times, or else the last.
   void time_pytorch(const std::string& arguments, const std::vector<double>& ours);
 
  private:

@@ -72,7 +72,8 @@ void evaluate(const evaluate_options& options) {
     if (judged[0].groups[group].empty()) continue;
     std::vector<prefrank::evaluation> found;
     found.reserve(judged.size());
-    for (const prefrank::judged_list& one : judged) found.push_back(evaluate_pairs(one.groups[group]));
+    for (const prefrank::judged_list& one : judged)
+      found.push_back(evaluate_pairs(one.groups[group]));
     for (std::size_t k = 0; k < found.size(); ++k) {
       row label;
       if (found.size() > 1) label.emplace_back("model", names[k]);
@@ -83,7 +84,8 @@ void evaluate(const evaluate_options& options) {
       output.tables.back().second.rows.back().emplace_back(margin_concordance(found[0], found[1]));
     }
   }
-  if (!problems.empty()) output.notes.emplace_back("pairs with a clip that has no score are left out");
+  if (!problems.empty())
+    output.notes.emplace_back("pairs with a clip that has no score are left out");
   if (!output.tables.back().second.rows.empty()) print(output, options.format);
   fail_for_clips({problems.begin(), problems.end()});
 }

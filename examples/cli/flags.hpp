@@ -34,10 +34,11 @@ inline CLI::Validator up_to(std::int64_t most, std::int64_t least = 1) {
 inline constexpr const char* table_group = "Reading tables";
 
 inline CLI::Option* add_column(CLI::App& app, const std::string& flag, io::role role,
-                       io::read_options& read) {
-  return app.add_option_function<std::string>(
-         flag, [&read, role](const std::string& name) { read.columns[role] = name; },
-         fmt::format("The column to read as '{}', or none", io::headers_for(role).front()))
+                               io::read_options& read) {
+  return app
+      .add_option_function<std::string>(
+          flag, [&read, role](const std::string& name) { read.columns[role] = name; },
+          fmt::format("The column to read as '{}', or none", io::headers_for(role).front()))
       ->type_name("COLUMN")
       ->group(table_group);
 }
@@ -101,7 +102,8 @@ inline void add_threads(CLI::App& command, std::size_t& threads) {
   command.add_option("--threads", threads, "Default: all cores")->check(up_to(4096));
 }
 
-inline void add_common_flags(CLI::App& command, common_options& options, const std::string& files_help) {
+inline void add_common_flags(CLI::App& command, common_options& options,
+                             const std::string& files_help) {
   command.add_option("files", options.files, files_help + "; - is standard input");
   add_format(command, options.format);
   add_seed(command, options.seed);
@@ -129,7 +131,7 @@ inline CLI::Option* add_optional(CLI::App& app, const std::string& flag, std::op
 }
 
 inline CLI::Option* add_count(CLI::App& app, const std::string& flag, std::size_t& value,
-                      const std::string& help) {
+                              const std::string& help) {
   return app.add_option(flag, value, help)->check(up_to(most_votes))->capture_default_str();
 }
 

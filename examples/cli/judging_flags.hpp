@@ -23,18 +23,21 @@ inline void read_pairs_only(CLI::App& command, common_options& options) {
 
 inline void add_learning_flags(CLI::App& command, train_options& options) {
   const auto add_number = [&](const char* flag, double& value, double least, const char* help) {
-    return command.add_option(flag, value, help)->check(CLI::Range(least, 1e6))->capture_default_str();
+    return command.add_option(flag, value, help)
+        ->check(CLI::Range(least, 1e6))
+        ->capture_default_str();
   };
   auto* remix = command.add_flag("--remix", options.remix,
                                  "Mix the training pairs' speech and noise afresh at each step");
   for (CLI::Option* flag :
        {add_optional(command, "--steps", options.steps,
-                     "Default: 20 epochs, within 300..3000 steps; 10000 with --remix")
+                     "Default: 20 epochs, within 300..3000 steps; 20000 with --remix")
             ->check(up_to(1'000'000'000)),
         add_count(command, "--batch", options.batch, "Pairs in a batch")->check(up_to(1024)),
         add_count(command, "--accumulate", options.accumulate, "Batches in a step"),
         add_count(command, "--validations", options.validations,
-                  "How many times to validate and save")->check(up_to(10'000)),
+                  "How many times to validate and save")
+            ->check(up_to(10'000)),
         add_number("--learning-rate", options.learning_rate, 1e-12, "AdamW's peak rate"),
         add_number("--weight-decay", options.weight_decay, 0, "AdamW's decay"),
         add_number("--layer-decay", options.layer_decay, 1e-3,
@@ -60,7 +63,9 @@ inline void add_model_flags(CLI::App& command, train_options& options) {
     command
         .add_flag_callback(
             fmt::format("--no-{}", part),
-            [&options, change = fmt::format("head.{}=0", part)] { options.changes.push_back(change); },
+            [&options, change = fmt::format("head.{}=0", part)] {
+              options.changes.push_back(change);
+            },
             help)
         ->group(group);
   command
@@ -130,9 +135,11 @@ struct judging_commands {
   void add_to(CLI::App& app) {
     add_train(app, training);
     add_evaluate(app, evaluation);
-    add_clip_command(app, "score", "Score clips; higher is better", scoring, "Audio files or folders")
+    add_clip_command(app, "score", "Score clips; higher is better", scoring,
+                     "Audio files or folders")
         .callback([this] { score(scoring); });
-    add_clip_command(app, "compare", "Which of two clips is preferred", comparison, "Two audio files")
+    add_clip_command(app, "compare", "Which of two clips is preferred", comparison,
+                     "Two audio files")
         .callback([this] { compare(comparison); })
         ->get_option("files")
         ->expected(2);

@@ -21,7 +21,8 @@ void score(const score_options& options) {
     paths.insert(paths.end(), found.begin(), found.end());
   }
   results output{{{"clips", {{"file", "score", "sd"}}}}};
-  const auto scores = score_files(*model, paths, output.notes, with_progress(0, "scoring").progress);
+  const auto scores =
+      score_files(*model, paths, output.notes, with_progress(0, "scoring").progress);
   const bool has_sd =
       prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
   for (std::size_t k = 0; k < paths.size(); ++k) {

@@ -32,7 +32,7 @@ prefrank::settings model_settings(const train_options& options, bool has_ties) {
 
 prefrank::training_options schedule(const train_options& options, std::size_t pairs) {
   const std::int64_t usual =
-      options.remix ? 10'000 : prefrank::usual_steps(pairs, options.batch * options.accumulate);
+      options.remix ? 20'000 : prefrank::usual_steps(pairs, options.batch * options.accumulate);
   return {.steps = options.steps.value_or(usual),
           .accumulate = static_cast<std::int64_t>(options.accumulate),
           .validations = static_cast<std::int64_t>(options.validations),
@@ -56,7 +56,8 @@ void train(const train_options& options) {
 
   results output;
   auto list = prefrank::io::read_pairs(options.files.at(0), options.read, output.notes);
-  for (std::string& note : assign_splits(list, options.seed)) output.notes.push_back(std::move(note));
+  for (std::string& note : assign_splits(list, options.seed))
+    output.notes.push_back(std::move(note));
   const auto pairs = pairs_in(list, prefrank::split::train).pairs;
   const bool has_ties = !options.remix && std::any_of(pairs.begin(), pairs.end(), [](auto& pair) {
     return pair.result == prefrank::outcome::tie;

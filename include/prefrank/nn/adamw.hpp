@@ -54,7 +54,8 @@ class adamw {
         if (!in_group(p) || group.rate == 0) continue;
         p.value.want_gradient();
         layers.push_back(layer_of(p.name, layers.empty() ? -1 : layers.back()));
-        slots_.push_back({p.name, p.value, group.rate, group.decays_vectors || p.value.rows() > 1 ? group.weight_decay : 0,
+        slots_.push_back({p.name, p.value, group.rate,
+                          group.decays_vectors || p.value.rows() > 1 ? group.weight_decay : 0,
                           filled<B>(p.value.size(), 0), filled<B>(p.value.size(), 0)});
       }
       for (std::size_t k = 0; k < layers.size(); ++k)
@@ -77,12 +78,16 @@ class adamw {
   /// left alone, and so is every one if the gradient is not finite.
   void step(idx number, double factor = 1) const {
     const buffer<B> norm = squared_norm();
-    const T* const squares = norm.data();
+    T* const gain = norm.data();  // The norm becomes the gradient's factor, or 0 for no step.
+    const auto clip = static_cast<T>(options_.clip);
+    B::for_each(1, 1, [=] PREFRANK_KERNEL(idx, idx) {
+      const T room = clip / (std::sqrt(*gain) + static_cast<T>(1e-6));
+      *gain = room > 0 ? math::lane::clamp<T>(room, 0, 1) : 0;
+    });
     const auto b1 = static_cast<T>(options_.beta1);
     const auto b2 = static_cast<T>(options_.beta2);
     const auto rest2 = static_cast<T>(1 - options_.beta2);
     const auto epsilon = static_cast<T>(options_.epsilon);
-    const auto clip = static_cast<T>(options_.clip);
     const auto unbias = static_cast<T>(1 / (1 - std::pow(options_.beta2, number)));
     for (const slot& s : slots_) {
       const T* const g = s.value.gradient().data();
@@ -93,12 +98,14 @@ class adamw {
       const auto kept = static_cast<T>(1 - factor * s.rate * s.weight_decay);
       const auto rate = static_cast<T>(factor * s.rate / (1 - std::pow(options_.beta1, number)));
       B::for_each(1, s.value.size(), [=] PREFRANK_KERNEL(idx, idx i) {
-        const T room = clip / (std::sqrt(*squares) + static_cast<T>(1e-6));
-        if (!(room > 0)) return;
-        const T pull = g[i] * (room < 1 ? room : 1);
-        m[i] = b1 * m[i] + (1 - b1) * pull;
-        v[i] = b2 * v[i] + rest2 * pull * pull;
-        p[i] = kept * p[i] - rate * m[i] / (std::sqrt(v[i] * unbias) + epsilon);
+        const bool moves = *gain > 0;
+        const T pull = g[i] * *gain;
+        const T mean = b1 * m[i] + (1 - b1) * pull;
+        const T square = b2 * v[i] + rest2 * pull * pull;
+        const T next = kept * p[i] - rate * mean / (std::sqrt(square * unbias) + epsilon);
+        m[i] = moves ? mean : m[i];
+        v[i] = moves ? square : v[i];
+        p[i] = moves ? next : p[i];
       });
       s.value.clear_gradient();
     }

@@ -5,7 +5,8 @@
 //   for_each_row(rows, cols, f)     f(lanes, row). A group of lanes runs f together, and shares the
 //                                   columns through lanes.each(n, g), lanes.sum(n, g) and
 //                                   lanes.max(n, g). A column always falls to the same lane.
-//   sum_rows(groups, cols, out, f)  out[group, col] gets the sum of f(row, col) over a group's rows.
+//   sum_rows(groups, cols, out, f)  out[group, col] gets the sum of f(row, col) over a group's
+//   rows.
 //                                   f is called once for each element, so it may also write.
 //   concurrently(n, f)              the host calls f(0), ..., f(n - 1), each a chain of the above.
 //                                   chains() says how many are worth having.
@@ -86,18 +87,17 @@ struct row_groups {
 };
 
 template <class B>
-concept backend =
-    std::floating_point<typename B::scalar> &&
-    requires(void* memory, std::size_t bytes, product<typename B::scalar> matrices) {
-      typename B::lanes;
-      { B::allocate(bytes) } -> std::same_as<std::shared_ptr<std::byte>>;
-      B::upload(memory, memory, bytes);
-      B::download(memory, memory, bytes);
-      B::multiply(matrices);
-      B::allow_rounding(true);
-      { B::chains() } -> std::convertible_to<idx>;
-      { B::cached_elements } -> std::convertible_to<idx>;
-    };
+concept backend = std::floating_point<typename B::scalar> &&
+                  requires(void* memory, std::size_t bytes, product<typename B::scalar> matrices) {
+                    typename B::lanes;
+                    { B::allocate(bytes) } -> std::same_as<std::shared_ptr<std::byte>>;
+                    B::upload(memory, memory, bytes);
+                    B::download(memory, memory, bytes);
+                    B::multiply(matrices);
+                    B::allow_rounding(true);
+                    { B::chains() } -> std::convertible_to<idx>;
+                    { B::cached_elements } -> std::convertible_to<idx>;
+                  };
 
 template <class B>
 using scalar_of = typename B::scalar;

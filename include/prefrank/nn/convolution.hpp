@@ -2,8 +2,8 @@
 // ceil(n / stride), and output frame t is centred on input frame t * stride.
 //
 // unfold lays a frame's neighbours side by side, and fold is its transpose, so each is the other's
-// backward pass. A convolution is either a product after unfold, or fold after a product. The second
-// never holds `taps` copies of a wide input.
+// backward pass. A convolution is either a product after unfold, or fold after a product. The
+// second never holds `taps` copies of a wide input.
 #pragma once
 
 #include "prefrank/nn/linear.hpp"
@@ -24,19 +24,20 @@ namespace detail {
 
 /// x [frames, cols] to out [windows, taps x cols].
 template <backend B>
-void unfold(sink<scalar_of<B>> out, const scalar_of<B>* x, idx cols, row_groups frames,
+void unfold(scalar_of<B>* out, const scalar_of<B>* x, idx cols, row_groups frames,
             row_groups windows, kernel_shape shape) {
   B::for_each_row(windows.rows, shape.taps * cols, [=] PREFRANK_KERNEL(lanes_of<B> lanes, idx r) {
     const idx clip = windows.group_of(r);
-    const idx centre = (r - windows.start(clip)) * shape.stride;
+    const idx first = frames.start(clip);
+    const idx end = frames.start(clip + 1);
+    const idx centre = first + (r - windows.start(clip)) * shape.stride;
     for (idx tap = 0; tap < shape.taps; ++tap) {
       const idx frame = centre + shape.offset(tap);
-      const idx from = (frames.start(clip) + frame) * cols;
-      const idx to = (r * shape.taps + tap) * cols;
-      if (frame >= 0 && frame < frames.length(clip)) {
-        lanes.each(cols, [&](idx c) { out.put(to + c, x[from + c]); });
+      scalar_of<B>* const to = out + (r * shape.taps + tap) * cols;
+      if (frame >= first && frame < end) {
+        lanes.each(cols, [&](idx c) { to[c] = x[frame * cols + c]; });
       } else {
-        lanes.each(cols, [&](idx c) { out.put(to + c, 0); });
+        lanes.each(cols, [&](idx c) { to[c] = 0; });
       }
     }
   });
@@ -52,7 +53,7 @@ void fold(sink<scalar_of<B>> out, const scalar_of<B>* x, idx cols, row_groups fr
     if (!out.adds) lanes.each(cols, [&](idx c) { to[c] = 0; });
     for (idx tap = 0; tap < shape.taps; ++tap) {
       const idx centre = r - frames.start(clip) - shape.offset(tap);
-      const idx window = centre / shape.stride;
+      const idx window = shape.stride == 1 ? centre : centre / shape.stride;
       if (centre < 0 || window * shape.stride != centre || window >= windows.length(clip)) continue;
       const idx from = ((windows.start(clip) + window) * shape.taps + tap) * cols;
       lanes.each(cols, [&](idx c) { to[c] += x[from + c]; });
@@ -71,7 +72,7 @@ sequence<B> convolve(tape& t, const sequence<B>& x, const tensor<B>& weight, con
                 "the weight must hold an odd number of taps, each as wide as the input");
   const packing<B> windows = x.clips.windowed(1, shape.stride);
   const tensor<B> wide(windows.rows(), shape.taps * in);
-  detail::unfold<B>({wide.data()}, x.frames.data(), in, x.clips.groups(), windows.groups(), shape);
+  detail::unfold<B>(wide.data(), x.frames.data(), in, x.clips.groups(), windows.groups(), shape);
   if (t.follows(x.frames))
     t.record(wide, [=] {
       detail::fold<B>(x.frames.gradient_sink(), wide.gradient().data(), in, x.clips.groups(),
@@ -80,11 +81,12 @@ sequence<B> convolve(tape& t, const sequence<B>& x, const tensor<B>& weight, con
   return {linear(t, wide, weight, bias, kind), windows};
 }
 
-/// The same at stride 1, for an input that is wider than the output. The weight is [taps x out, in],
-/// with the tap for the latest frame first.
+/// The same at stride 1, for an input that is wider than the output. The weight is [taps x out,
+/// in], with the tap for the latest frame first.
 template <backend B>
 sequence<B> convolve_narrowing(tape& t, const sequence<B>& x, const tensor<B>& weight,
-                               const tensor<B>& bias, idx taps, activation kind = activation::none) {
+                               const tensor<B>& bias, idx taps,
+                               activation kind = activation::none) {
   const idx out = bias.cols();
   require_shape(taps % 2 == 1 && weight.rows() == taps * out, "convolve_narrowing",
                 "the weight must hold an odd number of taps for each output");
@@ -94,7 +96,9 @@ sequence<B> convolve_narrowing(tape& t, const sequence<B>& x, const tensor<B>& w
   detail::fold<B>({y.data()}, wide.data(), out, frames, frames, {taps});
   if (t.follows(wide))
     t.record(y, [=, kept = x.clips] {
-      detail::unfold<B>(wide.gradient_sink(), y.gradient().data(), out, frames, frames, {taps});
+      // Nothing else has used `wide`, so its gradient is new.
+      detail::unfold<B>(wide.gradient_sink().data, y.gradient().data(), out, frames, frames,
+                        {taps});
     });
   return x.with(detail::activate(t, y, bias, kind));
 }

@@ -47,7 +47,9 @@ struct cpu {
   static std::shared_ptr<std::byte> allocate(std::size_t bytes) {
     return memory_pool::instance().allocate(bytes);
   }
-  static void upload(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void upload(void* to, const void* from, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  }
   static void download(void* to, const void* from, std::size_t bytes) { upload(to, from, bytes); }
 
   static void multiply(product<T> p) {

@@ -77,9 +77,8 @@ namespace detail {
 template <backend B>
 void put_masked(sink<scalar_of<B>> out, const buffer<B>& x, dropout_mask mask, scalar_of<B> gain) {
   const scalar_of<B>* const xs = x.data();
-  B::for_each(1, x.size(), [=] PREFRANK_KERNEL(idx, idx i) {
-    out.put(i, xs[i] * (mask.keeps(i) ? gain : 0));
-  });
+  B::for_each(1, x.size(),
+              [=] PREFRANK_KERNEL(idx, idx i) { out.put(i, xs[i] * (mask.keeps(i) ? gain : 0)); });
 }
 }  // namespace detail
 

@@ -43,7 +43,8 @@ tensor<B> add_bias(tape& t, const tensor<B>& x, const tensor<B>& bias) {
   B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) { xs[r * cols + c] += b[c]; });
   if (t.follows(bias))
     t.record(x, [=] {
-      sum_columns<B>(x.rows(), cols, bias.gradient_sink(), element_of<T>{x.gradient().data(), cols});
+      sum_columns<B>(x.rows(), cols, bias.gradient_sink(),
+                     element_of<T>{x.gradient().data(), cols});
     });
   return x;
 }

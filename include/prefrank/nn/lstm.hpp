@@ -84,8 +84,15 @@ void lstm_forward(const lstm_chain<B>& chain, const scalar_of<B>* recurrent,
   for (lstm_step step{chain.ends.data(), 0}; step.number < chain.lengths[0]; ++step.number) {
     const idx running = chain.running_at(step.number);
     if (step.number > 0)
-      B::multiply({running, 4 * n, n, {h, 2 * n, false, n}, {recurrent, 4 * n, false, 4 * n * n},
-                   {fed_back}, 8 * n, 4 * n, 2});
+      B::multiply({running,
+                   4 * n,
+                   n,
+                   {h, 2 * n, false, n},
+                   {recurrent, 4 * n, false, 4 * n * n},
+                   {fed_back},
+                   8 * n,
+                   4 * n,
+                   2});
     B::for_each(2 * running, n, [=] PREFRANK_KERNEL(idx slot, idx u) {
       const idx cell = step.cell(slot);
       T* const gate = all.gates + cell * 4 * n + u;
@@ -141,15 +148,22 @@ void lstm_backward(const lstm_chain<B>& chain, const scalar_of<B>* turned,
       dc[slot * n + u] = carried * forget;
     });
     if (step.number > 0)
-      B::multiply({running, n, 4 * n, {dgates, 8 * n, false, 4 * n}, {turned, n, false, 4 * n * n},
-                   {dh}, 2 * n, n, 2});
+      B::multiply({running,
+                   n,
+                   4 * n,
+                   {dgates, 8 * n, false, 4 * n},
+                   {turned, n, false, 4 * n * n},
+                   {dh},
+                   2 * n,
+                   n,
+                   2});
   }
 }
 
 }  // namespace detail
 
-/// x [frames, in] gives [frames, 2 units], forward then backward. The weight W is [2 x 4 units, in],
-/// the bias [1, 2 x 4 units], and the recurrent weight U is [2 x units, 4 units].
+/// x [frames, in] gives [frames, 2 units], forward then backward. The weight W is [2 x 4 units,
+/// in], the bias [1, 2 x 4 units], and the recurrent weight U is [2 x units, 4 units].
 template <backend B>
 tensor<B> bilstm(tape& t, const sequence<B>& x, const tensor<B>& weight, const tensor<B>& bias,
                  const tensor<B>& recurrent) {
@@ -179,9 +193,15 @@ tensor<B> bilstm(tape& t, const sequence<B>& x, const tensor<B>& weight, const t
         detail::lstm_backward(chains[k], turned.data(), all, y.gradient().data());
       });
       if (recurrent.wants_gradient())
-        B::multiply({n, 4 * n, rows, {previous.data(), 2 * n, true, n},
-                     {gates.data(), 8 * n, false, 4 * n}, recurrent.gradient_sink(), 4 * n,
-                     4 * n * n, 2});
+        B::multiply({n,
+                     4 * n,
+                     rows,
+                     {previous.data(), 2 * n, true, n},
+                     {gates.data(), 8 * n, false, 4 * n},
+                     recurrent.gradient_sink(),
+                     4 * n,
+                     4 * n * n,
+                     2});
       gates.give_gradient(gates.values());
     });
   return y;

@@ -40,7 +40,8 @@ tensor<B> mean_of_runs(tape& t, const sequence<B>& x, idx span) {
   if (span == 1) return x.frames;
   std::vector<idx> runs;
   for (idx clip = 0; clip < x.clips.clips(); ++clip)
-    for (idx left = x.clips.length(clip); left > 0; left -= span) runs.push_back(std::min(left, span));
+    for (idx left = x.clips.length(clip); left > 0; left -= span)
+      runs.push_back(std::min(left, span));
   return mean_over_time<B>(t, {x.frames, packing<B>(runs)});
 }
 
@@ -106,8 +107,7 @@ tensor<B> gated_mean_over_time(tape& t, const sequence<B>& x, const tensor<B>& g
       B::for_each_row(clips.rows, cols, [=] PREFRANK_KERNEL(lanes_of<B> lanes, idx r) {
         const idx at = clips.group_of(r) * cols;
         const T share = w[r];
-        if (dx)
-          lanes.each(cols, [&](idx c) { dx.put(r * cols + c, share * dy[at + c]); });
+        if (dx) lanes.each(cols, [&](idx c) { dx.put(r * cols + c, share * dy[at + c]); });
         if (!dgate) return;
         const T pull =
             lanes.sum(cols, [&](idx c) { return dy[at + c] * (xs[r * cols + c] - ys[at + c]); });

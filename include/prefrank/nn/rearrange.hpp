@@ -81,7 +81,8 @@ namespace detail {
 /// Terms are grouped by their target, so no two threads write one element.
 template <backend B>
 void put_combined(sink<scalar_of<B>> out, idx rows, idx cols, const scalar_of<B>* x,
-                  const std::vector<row_term>& terms, idx row_term::*target, idx row_term::*source) {
+                  const std::vector<row_term>& terms, idx row_term::* target,
+                  idx row_term::* source) {
   using T = scalar_of<B>;
   const idx count = std::ssize(terms);
   std::vector<int> table(rows + 1 + count);  // Where each target's terms start, then their sources.

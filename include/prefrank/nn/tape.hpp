@@ -14,7 +14,7 @@ namespace prefrank::nn {
 
 struct tape_options {
   bool records = false;
-  bool training = false;   ///< Whether dropout acts.
+  bool training = false;  ///< Whether dropout acts.
   std::uint64_t key = 0;  ///< Of the seed and the step. The same key drops the same elements.
 };
 

@@ -33,8 +33,9 @@ class augmenter {
   signal at_any_speed(std::span<const float> recording, double power, std::size_t size,
                       double most) {
     const double speed = ratio_between(1 / most, most);
-    const signal source = noise_stretch(
-        recording, static_cast<std::size_t>(static_cast<double>(size) * speed) + 2, *random_, power);
+    const signal source =
+        noise_stretch(recording, static_cast<std::size_t>(static_cast<double>(size) * speed) + 2,
+                      *random_, power);
     signal played(size);
     const float* const from = source.data();
     float* const to = played.data();

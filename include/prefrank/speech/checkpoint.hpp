@@ -15,13 +15,15 @@ namespace detail {
 /// All that decides a run's result, beside the machine.
 inline std::string run_identity(const network& model, const training_data& data,
                                 const training_options& o) {
-  nlohmann::json identity{model.configuration(),
-                          data.fingerprint,
-                          {o.steps, o.accumulate, o.validations, o.warm_up, o.seed},
-                          {o.learning.seconds_at_once, o.learning.exact},
-                          {o.optimiser.beta1, o.optimiser.beta2, o.optimiser.epsilon, o.optimiser.clip}};
+  nlohmann::json identity{
+      model.configuration(),
+      data.fingerprint,
+      {o.steps, o.accumulate, o.validations, o.warm_up, o.seed},
+      {o.learning.seconds_at_once, o.learning.exact},
+      {o.optimiser.beta1, o.optimiser.beta2, o.optimiser.epsilon, o.optimiser.clip}};
   for (const nn::parameter_group& group : o.optimiser.groups)
-    identity.push_back({group.prefix, group.rate, group.weight_decay, group.layer_decay, group.decays_vectors});
+    identity.push_back(
+        {group.prefix, group.rate, group.weight_decay, group.layer_decay, group.decays_vectors});
   return identity.dump();
 }
 
@@ -79,7 +81,8 @@ inline void check_model_path(const std::filesystem::path& path) {
   try {
     if (std::filesystem::exists(path)) detail::read_versioned(path, "model");
   } catch (const input_error&) {
-    throw input_error(path.string() + ": it exists and is not a prefrank model; choose another name");
+    throw input_error(path.string() +
+                      ": it exists and is not a prefrank model; choose another name");
   }
 }
 

@@ -1,5 +1,5 @@
-// Audio files as a model takes them: mono, at its rate, with no constant offset and unit mean power.
-// So a score does not depend on loudness.
+// Audio files as a model takes them: mono, at its rate, with no constant offset and unit mean
+// power. So a score does not depend on loudness.
 #pragma once
 
 #include <filesystem>

@@ -23,14 +23,13 @@ struct encoding {
 /// It is built from its scope, its options and the sampling rate. Waveforms are [samples, 1], at
 /// unit mean power. The options have a `name`, and describe() as settings.hpp explains.
 template <class E, class B>
-concept speech_encoder =
-    std::constructible_from<E, nn::scope<B>, typename E::options, int> &&
-    requires(const E& encoder, nn::tape& t, const nn::sequence<B>& waveforms) {
-      { E::options::name } -> std::convertible_to<std::string_view>;
-      { encoder(t, waveforms) } -> std::same_as<encoding<B>>;
-      { encoder.width() } -> std::convertible_to<nn::idx>;
-      { encoder.states() } -> std::convertible_to<nn::idx>;
-      { encoder.shortest() } -> std::convertible_to<nn::idx>;
-    };
+concept speech_encoder = std::constructible_from<E, nn::scope<B>, typename E::options, int> &&
+                         requires(const E& encoder, nn::tape& t, const nn::sequence<B>& waveforms) {
+                           { E::options::name } -> std::convertible_to<std::string_view>;
+                           { encoder(t, waveforms) } -> std::same_as<encoding<B>>;
+                           { encoder.width() } -> std::convertible_to<nn::idx>;
+                           { encoder.states() } -> std::convertible_to<nn::idx>;
+                           { encoder.shortest() } -> std::convertible_to<nn::idx>;
+                         };
 
 }  // namespace prefrank

@@ -21,7 +21,8 @@ law_report check_encoder_laws(const typename E::options& options, int rate) {
   const auto encode = [&](nn::idx first, const std::vector<nn::idx>& clips) {
     const nn::packing<B> layout(clips);
     nn::tape t;
-    return encoder(t, {{layout.rows(), 1, std::span(samples).subspan(first, layout.rows())}, layout});
+    return encoder(t,
+                   {{layout.rows(), 1, std::span(samples).subspan(first, layout.rows())}, layout});
   };
   law_report report;
   const encoding<B> together = encode(0, lengths);

@@ -37,8 +37,9 @@ class fresh_mixes {
     detail::require(options.seconds >= 0.25 && options.seconds <= 60 && options.softness > 0,
                     "a fresh mix lasts from 0.25 to 60 s, and needs a positive softness");
     if (speech_.files().empty() || noise_.files().empty())
-      throw input_error("mixing afresh needs speech and noise that can be read, in the columns "
-                        "speech_a and noise_a that 'pairs snr' writes");
+      throw input_error(
+          "mixing afresh needs speech and noise that can be read, in the columns "
+          "speech_a and noise_a that 'pairs snr' writes");
     print_.add(options.augment, options.seconds, options.least_snr, options.most_snr,
                options.softness);
     for (const detail::recording_store* store : {&speech_, &noise_})
@@ -68,7 +69,7 @@ class fresh_mixes {
 
  private:
   static std::vector<std::filesystem::path> named(const pair_list& list,
-                                                  std::filesystem::path mix_sources::*kind) {
+                                                  std::filesystem::path mix_sources::* kind) {
     std::set<std::filesystem::path> paths;
     for (const mix_sources& sources : list.sources)
       if (!(sources.*kind).empty()) paths.insert(sources.*kind);
@@ -82,7 +83,8 @@ class fresh_mixes {
   std::vector<float> stretch(const detail::recording_store::recording& from, double most_speed,
                              random_engine& random) const {
     if (!options_.augment) return noise_stretch(from.samples, size(), random, from.power);
-    return augmenter(random, format_.rate).at_any_speed(from.samples, from.power, size(), most_speed);
+    return augmenter(random, format_.rate)
+        .at_any_speed(from.samples, from.power, size(), most_speed);
   }
 
   std::vector<float> speech(random_engine& random) const {

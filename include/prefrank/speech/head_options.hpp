@@ -18,7 +18,11 @@ struct head_options {
 
   /// For an encoder that trains from scratch in minutes.
   static head_options small() {
-    return {.bottleneck = 32, .units = 48, .impairment_channels = 16, .nmr_width = 64, .detach_nmr_target = true};
+    return {.bottleneck = 32,
+            .units = 48,
+            .impairment_channels = 16,
+            .nmr_width = 64,
+            .detach_nmr_target = true};
   }
 
   void describe(auto field) {

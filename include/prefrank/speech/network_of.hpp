@@ -30,8 +30,9 @@ class network_of final : public network {
   [[nodiscard]] std::vector<clip_score<float>> score(
       std::span<const clip_source> clips) const override {
     // Runs of clips that suit the cache, side by side.
-    const idx most = std::min<idx>(8 * B::cached_elements, idx{1} << 25);
-    const idx runs = std::min(std::ssize(clips), nn::divided_up(detail::total_samples(clips), most));
+    const idx most = std::min<idx>(2 * B::cached_elements, idx{1} << 25);
+    const idx rounds = nn::divided_up(detail::total_samples(clips), most * B::chains());
+    const idx runs = std::min<idx>(std::ssize(clips), rounds * B::chains());
     std::vector<clip_score<float>> scores(clips.size());
     B::concurrently(runs, [&](idx run) {
       const idx first = std::ssize(clips) * run / runs;

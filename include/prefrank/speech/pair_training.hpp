@@ -77,7 +77,8 @@ class stored_pairs {
   std::vector<clip_pair> order_;
 };
 
-/// The list needs both splits: see assign_splits(). Every clip is checked here, before any training.
+/// The list needs both splits: see assign_splits(). Every clip is checked here, before any
+/// training.
 inline training_data pair_training_data(const pair_list& list, const network& model,
                                         const batch_options& options,
                                         std::vector<std::string>& notes) {
@@ -97,7 +98,8 @@ inline training_data pair_training_data(const pair_list& list, const network& mo
                      .fingerprint = fmt::format("{} {} ", options.pairs, options.seed) +
                                     validation->print().text()};
   if (options.remix) {
-    const auto mixes = std::make_shared<fresh_mixes>(learned, model.format(), *options.remix, notes);
+    const auto mixes =
+        std::make_shared<fresh_mixes>(learned, model.format(), *options.remix, notes);
     data.batch = [=](std::uint64_t number) {
       return mixes->batch(2 * options.pairs, random_engine{options.seed, stream::batch, number}());
     };

@@ -1,5 +1,5 @@
-// PrefSQA (Fan and Williamson 2026), with its encoders as policies. With one encoder, its last state
-// feeds the semantic branch, and all its states the acoustic one.
+// PrefSQA (Fan and Williamson 2026), with its encoders as policies. With one encoder, its last
+// state feeds the semantic branch, and all its states the acoustic one.
 #pragma once
 
 #include <algorithm>
@@ -59,7 +59,8 @@ class prefsqa {
   static E make_encoder(const nn::scope<B>& at, const settings& all, const std::string& prefix) {
     const auto found = all.find(prefix);
     if (found == all.end() || found->second != E::options::name)
-      throw input_error("the model's " + prefix + " is not '" + std::string(E::options::name) + "'");
+      throw input_error("the model's " + prefix + " is not '" + std::string(E::options::name) +
+                        "'");
     return E(at / prefix, options_from<typename E::options>(all, prefix),
              options_from<audio_format>(all, "audio").rate);
   }

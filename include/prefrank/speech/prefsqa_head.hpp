@@ -4,6 +4,8 @@
 //   embedding     f = the mean over time of a BiLSTM of both branches
 //   score         s = linear(f) + 0.1 MLP(the gated mean over time of a convolution of both)
 //   variance      exp(linear(f)), or 1/2 with the uncertainty off, so that the temperature is 1
+//
+// The score has no bias. Only differences of scores are learned, so rounding errors would steer it.
 #pragma once
 
 #include <numbers>
@@ -48,18 +50,19 @@ class impairment_head {
       : local_(at / "local", width, channels, 5, nn::activation::gelu),
         gate_(at / "gate", channels, 1),
         hidden_(at / "hidden", channels, channels, nn::activation::gelu),
-        out_(at / "out", channels, 1) {}
+        out_(at.uniform("out.weight", 1, channels, channels)) {}
 
   nn::tensor<B> operator()(nn::tape& t, const nn::sequence<B>& x) const {
     const nn::sequence<B> local = local_(t, x);
-    return out_(t, hidden_(t, nn::gated_mean_over_time(t, local, gate_(t, local.frames))));
+    const nn::tensor<B> pooled = nn::gated_mean_over_time(t, local, gate_(t, local.frames));
+    return nn::project(t, hidden_(t, pooled), out_);
   }
 
  private:
   nn::narrowing_convolution<B> local_;
   nn::dense<B> gate_;
   nn::dense<B> hidden_;
-  nn::dense<B> out_;
+  nn::tensor<B> out_;
 };
 
 }  // namespace detail
@@ -79,7 +82,7 @@ class prefsqa_head {
         semantic_(at / "semantic", in.semantic_width, options.bottleneck),
         acoustic_(at / "acoustic", in.acoustic_width, options.bottleneck),
         lstm_(at / "lstm", in.semantic_width + in.acoustic_width, options.units),
-        score_(at / "score", 2 * options.units, 1) {
+        score_(at.uniform("score.weight", 1, 2 * options.units, 2 * options.units)) {
     if (options.uncertainty) log_variance_.emplace(at / "log_variance", 2 * options.units, 1);
     if (options.impairment)
       impairment_.emplace(at / "impairment", in.semantic_width + in.acoustic_width,
@@ -94,7 +97,7 @@ class prefsqa_head {
     const auto joined = nn::join<B>(t, {semantic_(t, semantic.frames), acoustic_(t, mixed)});
     const nn::sequence<B> features = semantic.with(nn::dropout(t, joined, options_.dropout));
     const nn::tensor<B> embedding = nn::mean_over_time(t, lstm_(t, features));
-    nn::tensor<B> score = score_(t, embedding);
+    nn::tensor<B> score = nn::project(t, embedding, score_);
     if (impairment_) score = nn::add(t, score, (*impairment_)(t, features), static_cast<T>(0.1));
     const nn::idx clips = score.rows();
     const nn::tensor<B> log_variance =
@@ -109,7 +112,7 @@ class prefsqa_head {
   detail::residual_processor<B> semantic_;
   detail::residual_processor<B> acoustic_;
   nn::recurrence<B> lstm_;
-  nn::dense<B> score_;
+  nn::tensor<B> score_;
   std::optional<nn::dense<B>> log_variance_;
   std::optional<detail::impairment_head<B>> impairment_;
 };

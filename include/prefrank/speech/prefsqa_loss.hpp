@@ -90,10 +90,9 @@ class nmr_head {
     const nn::tensor<B> apart = embedding(difference);
     const auto both = nn::join<B>(t, {embedding(i), embedding(j), apart, nn::absolute(t, apart)});
     const nn::tensor<B> gap = nn::columns(t, difference, score_column, 1);
-    return nn::mean_of_rows(
-        t, nn::soft_cross_entropy(t, out_(t, second_(t, first_(t, both))),
-                                  detach_ ? gap.detached() : gap, static_cast<T>(1.3),
-                                  static_cast<T>(0.03)));
+    return nn::mean_of_rows(t, nn::soft_cross_entropy(t, out_(t, second_(t, first_(t, both))),
+                                                      detach_ ? gap.detached() : gap,
+                                                      static_cast<T>(1.3), static_cast<T>(0.03)));
   }
 
  private:

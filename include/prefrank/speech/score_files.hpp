@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-
 #include "prefrank/speech/clip_file.hpp"
 
 namespace prefrank {
@@ -18,8 +17,6 @@ struct file_score {
   clip_score<float> found{};
   std::string problem{};  ///< Why there is no score, with the file's name. Empty if there is one.
 };
-
-
 
 /// A clip that cannot be used has a problem, and the others are still scored. A note says if the
 /// model discards bandwidth.
@@ -42,7 +39,7 @@ inline std::vector<file_score> score_files(const network& model,
         result.problem = paths[first + k].string() + ": the model gives it no finite score";
       bandwidth.add(paths[first + k], clips[k].info);
     }
-    });
+  });
   bandwidth.add_note(notes);
   return scores;
 }

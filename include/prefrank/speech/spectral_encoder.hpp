@@ -100,7 +100,9 @@ class spectral_encoder {
   }
 
  private:
-  static nn::idx hop(const options& sizes, int rate) { return nn::idx{rate} * sizes.window_ms / 2000; }
+  static nn::idx hop(const options& sizes, int rate) {
+    return nn::idx{rate} * sizes.window_ms / 4000 * 2;
+  }
 
   options options_;
   spectrogram<B> spectrogram_;

@@ -1,8 +1,9 @@
 // The power of overlapping Hann windows in triangular bands, evenly spaced in mels. White noise of
 // unit power gives about 1 in every band, at any sampling rate.
 //
-// The transform is a matrix product, so it runs on any back end. The window is symmetric, so the
-// cosines need only a frame's even part and the sines its odd part, which halves the work.
+// The transform is a matrix product, so it runs on any back end. About a frame's centre, cosines
+// are even and sines are odd, and about its quarters each is one or the other by its bin's parity.
+// So four products of a sixteenth of the size do the work.
 #pragma once
 
 #include <algorithm>
@@ -14,13 +15,13 @@
 
 namespace prefrank {
 
-/// The bands end at this share of the Nyquist frequency. Resamplers differ above it, and a clip must
-/// score the same after any of them.
+/// The bands end at this share of the Nyquist frequency. Resamplers differ above it, and a clip
+/// must score the same after any of them.
 inline constexpr double heard_share = 0.91;
 
 struct spectrogram_shape {
   int rate = 16000;
-  nn::idx window = 512;  ///< Samples, an even number.
+  nn::idx window = 512;  ///< Samples, a multiple of 4.
   nn::idx hop = 256;
   nn::idx bands = 64;
 };
@@ -31,10 +32,13 @@ class spectrogram {
   using T = nn::scalar_of<B>;
   using idx = nn::idx;
 
-  explicit spectrogram(const spectrogram_shape& shape)
-      : shape_(shape), basis_(nn::uploaded<B>(basis())), filters_(nn::uploaded<B>(filters())) {
-    nn::require_shape(shape.window % 2 == 0 && 2 * shape.bands <= shape.window && shape.hop > 0,
-                      "spectrogram", "the window must be even, with a bin for each band");
+  explicit spectrogram(const spectrogram_shape& shape) : shape_(shape) {
+    nn::require_shape(shape.window % 4 == 0 && 2 * shape.bands <= shape.window && shape.hop > 0,
+                      "spectrogram",
+                      "the window must be a multiple of 4, with a bin for each band");
+    taper_ = nn::uploaded<B>(taper());
+    basis_ = nn::uploaded<B>(basis());
+    filters_ = nn::uploaded<B>(filters());
   }
 
   [[nodiscard]] const spectrogram_shape& shape() const { return shape_; }
@@ -53,56 +57,76 @@ class spectrogram {
   /// Public only because CUDA allows no kernel in a private function.
   void transform(const nn::sequence<B>& waveforms, nn::row_groups frames, idx first, idx count,
                  T* out) const {
-    const idx half = shape_.window / 2;
+    const idx n = shape_.window / 4;
     const idx hop = shape_.hop;
-    const idx size = count * half;
+    const idx size = count * 2 * n;
     const nn::buffer<B> space(4 * size);
-    T* const parts = space.data();  // Even, then odd. Later, the power.
+    T* const parts =
+        space.data();  // [frame, cosine or sine, even or odd bins, n]. Later, the power.
     T* const waves = parts + 2 * size;
     const T* const samples = waveforms.frames.data();
+    const T* const w = taper_.data();
     const nn::row_groups clips = waveforms.clips.groups();
-    B::for_each_row(count, half, [=] PREFRANK_KERNEL(nn::lanes_of<B> lanes, idx r) {
+    B::for_each_row(count, n, [=] PREFRANK_KERNEL(nn::lanes_of<B> lanes, idx r) {
       const idx clip = frames.group_of(first + r);
-      const T* const centre =
-          samples + clips.start(clip) + (first + r - frames.start(clip)) * hop + half;
-      lanes.each(half, [&](idx k) {
-        parts[r * half + k] = centre[k] + centre[-k];
-        parts[size + r * half + k] = centre[k] - centre[-k];
+      const T* const x = samples + clips.start(clip) + (first + r - frames.start(clip)) * hop;
+      T* const part = parts + r * 4 * n;
+      lanes.each(n, [&](idx k) {
+        const T after = w[2 * n + k] * x[2 * n + k];
+        const T before = w[2 * n - 1 - k] * x[2 * n - 1 - k];
+        const T last = w[4 * n - 1 - k] * x[4 * n - 1 - k];
+        const T opening = w[k] * x[k];
+        part[k] = (after + before) + (last + opening);
+        part[n + k] = (after + before) - (last + opening);
+        part[2 * n + k] = (after - before) - (last - opening);
+        part[3 * n + k] = (after - before) + (last - opening);
       });
     });
-    B::multiply({count, half, half, {parts, half, false, size},
-                 {basis_.data(), half, false, half * half}, {waves}, half, size, 2, true});
-    B::for_each(1, size, [=] PREFRANK_KERNEL(idx, idx i) {
-      parts[i] = waves[i] * waves[i] + waves[size + i] * waves[size + i];
+    B::multiply({count,
+                 n,
+                 n,
+                 {parts, 4 * n, false, n},
+                 {basis_.data(), n, false, n * n},
+                 {waves},
+                 4 * n,
+                 n,
+                 4,
+                 true});
+    B::for_each(count, 2 * n, [=] PREFRANK_KERNEL(idx r, idx k) {
+      const T* const wave = waves + r * 4 * n + k;
+      parts[r * 2 * n + k] = wave[0] * wave[0] + wave[2 * n] * wave[2 * n];
     });
-    B::multiply({count, shape_.bands, half, {parts, half}, {filters_.data(), shape_.bands}, {out}});
+    B::multiply(
+        {count, shape_.bands, 2 * n, {parts, 2 * n}, {filters_.data(), shape_.bands}, {out}});
   }
 
  private:
-  /// [cosine or sine, distance from the centre, bin]. The bin at half the rate is left out.
-  [[nodiscard]] std::vector<double> basis() const {
-    const idx half = shape_.window / 2;
-    std::vector<double> cosine(shape_.window);
-    std::vector<double> sine(shape_.window);
-    for (idx k = 0; k < shape_.window; ++k) {
-      const double angle = std::numbers::pi * static_cast<double>(k) / static_cast<double>(half);
-      cosine[k] = std::cos(angle);
-      sine[k] = std::sin(angle);
-    }
-    const double scale = 1 / std::sqrt(0.375 * static_cast<double>(shape_.window));
-    std::vector<double> table(2 * half * half);
-    for (idx k = 0; k < half; ++k) {
-      const double taper = scale * (1 + cosine[k]) / (k == 0 ? 4 : 2);  // The centre counts twice.
-      for (idx bin = 0; bin < half; ++bin) {
-        table[k * half + bin] = taper * cosine[k * bin % shape_.window];
-        table[(half + k) * half + bin] = taper * sine[k * bin % shape_.window];
-      }
-    }
+  [[nodiscard]] std::vector<double> taper() const {
+    const auto size = static_cast<double>(shape_.window);
+    std::vector<double> table(shape_.window);
+    for (idx k = 0; k < shape_.window; ++k)
+      table[k] = std::pow(std::sin(std::numbers::pi * static_cast<double>(k) / size), 2) /
+                 std::sqrt(0.375 * size);
     return table;
   }
 
-  /// [bin, band]. Each triangle reaches from the centre below it to the one above, and centres are
-  /// at least a bin apart. The first is at 0 Hz, since rumble counts. A band's weights sum to 1.
+  /// [cosine or sine, even or odd bins, sample, bin / 2]. Half the rate has no bin.
+  [[nodiscard]] std::vector<double> basis() const {
+    const idx n = shape_.window / 4;
+    std::vector<double> cosine(8 * n);  // In steps of half a sample of bin 1.
+    for (idx k = 0; k < 8 * n; ++k)
+      cosine[k] = std::cos(std::numbers::pi * static_cast<double>(k) / static_cast<double>(4 * n));
+    std::vector<double> table;
+    for (idx part = 0; part < 4; ++part)
+      for (idx k = 0; k < n; ++k)
+        for (idx bin = part % 2; bin < 2 * n; bin += 2)
+          table.push_back(cosine[((2 * k + 1) * bin + part / 2 * 2 * n) % (8 * n)]);
+    return table;
+  }
+
+  /// [even bins and then odd ones, band]. Each triangle reaches from the centre below it to the one
+  /// above, and centres are at least a bin apart. The first is at 0 Hz, since rumble counts. A
+  /// band's weights sum to 1.
   [[nodiscard]] std::vector<double> filters() const {
     const idx half = shape_.window / 2;
     const double top = std::log1p(heard_share * shape_.rate / 1400.0);
@@ -119,7 +143,7 @@ class spectrogram {
       double total = 0;
       for (idx bin = 0; bin < half; ++bin) {
         const double away = static_cast<double>(bin) - peak;
-        total += table[bin * shape_.bands + band] =
+        total += table[(bin % 2 * half + bin) / 2 * shape_.bands + band] =
             std::max(0.0, 1 - std::max(-away / below, away / above));
       }
       for (idx bin = 0; bin < half; ++bin) table[bin * shape_.bands + band] /= total;
@@ -128,6 +152,7 @@ class spectrogram {
   }
 
   spectrogram_shape shape_;
+  nn::buffer<B> taper_;
   nn::buffer<B> basis_;
   nn::buffer<B> filters_;
 };

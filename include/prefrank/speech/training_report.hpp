@@ -31,9 +31,9 @@ inline std::string training_report(const training_run& run, const std::string& m
     losses.lines[1].points.push_back({step, p.validation.loss});
     accuracy.lines[0].points.push_back({step, 100 * p.validation.accuracy});
   }
-  return io::html_page("Training of " + model_name,
-                       io::html_row(io::to_svg(losses) + io::to_svg(accuracy)) +
-                           io::html_table(history_table(run)));
+  return io::html_page(
+      "Training of " + model_name,
+      io::html_row(io::to_svg(losses) + io::to_svg(accuracy)) + io::html_table(history_table(run)));
 }
 
 }  // namespace prefrank

@@ -1,5 +1,5 @@
-// The CUDA back end of nn/. Use gpu::backend wherever nn::cpu<float> would stand, in a file that nvcc
-// compiles. Its tensors belong to the thread that made them.
+// The CUDA back end of nn/. Use gpu::backend wherever nn::cpu<float> would stand, in a file that
+// nvcc compiles. Its tensors belong to the thread that made them.
 #pragma once
 
 #include "prefrank/cuda/cublas.cuh"

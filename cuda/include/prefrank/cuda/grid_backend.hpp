@@ -53,7 +53,8 @@ struct warp_lanes {
 
   template <class F>
   PREFRANK_KERNEL T max(idx count, F f) const {
-    return reduce(count, f, std::numeric_limits<T>::lowest(), [](T x, T y) { return x > y ? x : y; });
+    return reduce(count, f, std::numeric_limits<T>::lowest(),
+                  [](T x, T y) { return x > y ? x : y; });
   }
 
   template <class F, class Join>
@@ -141,7 +142,8 @@ struct grid_backend : Machine {
   template <class F>
   static void for_each(idx rows, idx cols, F f) {
     if (cols == 0) return;
-    const int shift = std::countr_zero(std::bit_ceil(static_cast<unsigned>(std::min<idx>(cols, block_size))));
+    const int shift =
+        std::countr_zero(std::bit_ceil(static_cast<unsigned>(std::min<idx>(cols, block_size))));
     const idx tiles = nn::divided_up(cols, idx{1} << shift);
     start(nn::divided_up(rows, block_size >> shift) * tiles,
           detail::element_kernel<F>{rows, cols, static_cast<unsigned>(tiles), shift, f});

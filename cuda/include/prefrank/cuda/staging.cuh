@@ -1,5 +1,5 @@
-// Uploads that do not wait for the device. A copy from ordinary memory may, so the bytes first go to
-// a ring of pinned pages. The host waits only when it is a whole ring ahead.
+// Uploads that do not wait for the device. A copy from ordinary memory may, so the bytes first go
+// to a ring of pinned pages. The host waits only when it is a whole ring ahead.
 #pragma once
 
 #include <algorithm>
