@@ -12,6 +12,9 @@ foreach(source IN LISTS study_sources)
   list(APPEND programs study_${name})
 endforeach()
 
+target_link_libraries(study_training PRIVATE prefrank_devices)
+target_include_directories(study_training PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
 foreach(program IN LISTS programs)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE prefrank::io)

@@ -95,7 +95,17 @@ def ablation(study: Study) -> None:
     runs = list(product(tables, HEADS, (1, 2, 3)))
 
     def one(run: tuple[str, str, int]) -> list[Row]:
-        flags = [*HEADS[run[1]], "--seed", run[2], "--steps", 1000, "--validations", 5]
+        flags = [
+            *HEADS[run[1]],
+            "--seed",
+            run[2],
+            "--excerpt",
+            0,
+            "--steps",
+            1000,
+            "--validations",
+            5,
+        ]
         return study.train_and_test(str(run), tables[run[0]], *flags, jobs=study.jobs)
 
     found: dict[tuple[str, str, str], list[float]] = {}

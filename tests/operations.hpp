@@ -104,6 +104,9 @@ std::vector<operation<B>> all() {
       {"outcome_cross_entropy with ties",
        {{4, 1}, {1, 1}},
        [=](tape t, in x) { return nn::outcome_cross_entropy(t, x[0], shares(), x[1]); }},
+      {"outcome_squared_error",
+       {{4, 1}},
+       [=](tape t, in x) { return nn::outcome_squared_error(t, x[0], shares()); }},
       {"tempered_gaps",
        {{40, 2}, {40, 2}},  // Tripled, so that both clamps act.
        [](tape t, in x) {

@@ -150,10 +150,11 @@ TEST_CASE("an epoch takes each pair once, whether or not its clips fit in memory
   }
   const auto model = network_on_cpu(tiny_settings(), 1);
   prefrank::bandwidth_watch bandwidth(8000);
-  prefrank::stored_pairs pairs(list, *model, bandwidth, {}, GENERATE(2500U, 1'000'000U));
+  prefrank::stored_pairs pairs(list, "training", *model, bandwidth, {},
+                               GENERATE(2500U, 1'000'000U));
   std::multiset<std::size_t> winners;
   for (const std::uint64_t number : {5, 3, 4}) {
-    const prefrank::training_batch batch = pairs.batch(number, 2, 1);
+    const prefrank::training_batch batch = pairs.batch_of(pairs.draw(number, 2, 1));
     for (const prefrank::pair_target& pair : batch.pairs) {
       CHECK(samples_of(batch.clips[pair.a]).size() == batch.clips[pair.b].samples + 1);
       winners.insert(batch.clips[pair.a].samples);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <prefrank/speech/network.hpp>
+#include <prefrank/speech/pair_decision.hpp>
 #include <string>
 
 namespace cli {
@@ -11,7 +12,19 @@ struct device_options {
   std::size_t threads = 0;
 };
 
+struct device {
+  prefrank::network_maker make_network;
+  prefrank::system_table (*tabulate)(const prefrank::scored_clips&, const prefrank::decision_rule&);
+};
+
+template <class Pairs>
+device device_with(prefrank::network_maker make) {
+  return {make, [](const prefrank::scored_clips& clips, const prefrank::decision_rule& rule) {
+            return prefrank::tabulate_with<prefrank::pair_scorer<Pairs>>{}(clips, rule);
+          }};
+}
+
 /// Also sets the number of threads. Throws device_error if CUDA is wanted and cannot be used.
-prefrank::network_maker use_device(const device_options& options);
+device use_device(const device_options& options);
 
 }  // namespace cli

@@ -53,7 +53,7 @@ void add_evaluation(const row& label, const prefrank::evaluation& found, results
 }  // namespace
 
 void evaluate(const evaluate_options& options) {
-  const prefrank::network_maker make = use_device({options.device, options.threads});
+  const prefrank::network_maker make = use_device({options.device, options.threads}).make_network;
   std::vector<std::string> names{options.model};
   if (!options.against.empty()) names.push_back(options.against);
   std::vector<std::unique_ptr<prefrank::network>> models;

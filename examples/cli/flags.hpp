@@ -43,6 +43,24 @@ inline CLI::Option* add_column(CLI::App& app, const std::string& flag, io::role 
       ->group(table_group);
 }
 
+inline CLI::Option* add_exclude(CLI::App& app, io::read_options& read) {
+  return app
+      .add_option_function<choices>(
+          "--exclude",
+          [&read](const choices& rules) {
+            for (const std::string& rule : rules) {
+              const auto sign = rule.find('=');
+              if (sign == std::string::npos)
+                throw CLI::ValidationError("--exclude", "expected COLUMN=VALUE, got " + rule);
+              read.exclude.emplace_back(rule.substr(0, sign), rule.substr(sign + 1));
+            }
+          },
+          "Leave out these rows; system=NAME covers both sides")
+      ->type_name("COLUMN=VALUE")
+      ->allow_extra_args(false)
+      ->group(table_group);
+}
+
 inline void add_table_flags(CLI::App& app, io::read_options& read) {
   for (const auto& [flag, role] : {std::pair{"--system-a", io::role::system_a},
                                    {"--system-b", io::role::system_b},
@@ -59,20 +77,7 @@ inline void add_table_flags(CLI::App& app, io::read_options& read) {
   app.add_option("--by", read.by, "Treat this column's groups apart")
       ->type_name("COLUMN")
       ->group(table_group);
-  app.add_option_function<choices>(
-         "--exclude",
-         [&read](const choices& rules) {
-           for (const std::string& rule : rules) {
-             const auto sign = rule.find('=');
-             if (sign == std::string::npos)
-               throw CLI::ValidationError("--exclude", "expected COLUMN=VALUE, got " + rule);
-             read.exclude.emplace_back(rule.substr(0, sign), rule.substr(sign + 1));
-           }
-         },
-         "Leave out these rows; system=NAME covers both sides")
-      ->type_name("COLUMN=VALUE")
-      ->allow_extra_args(false)
-      ->group(table_group);
+  add_exclude(app, read);
   for (const auto& [word, labels] :
        {std::pair{"a", &read.a_labels}, {"b", &read.b_labels}, {"tie", &read.tie_labels}})
     app.add_option(fmt::format("--{}-label", word), *labels,
@@ -118,6 +123,15 @@ inline CLI::App& add_command(CLI::App& app, const std::string& name, const std::
   add_common_flags(command, options, files_help);
   return command;
 }
+
+inline CLI::Option* add_model(CLI::App& command, std::string& model,
+                              const std::string& flag = "--model") {
+  return add_choice(command, flag, model, {"btl", "thurstone", "wins", "differential"},
+                    "How votes become scores");
+}
+
+inline constexpr const char* audio_help =
+    "A folder of system/utterance.ext, or a table of system, utterance and file";
 
 inline void add_report(CLI::App& command, std::string& path) {
   command.add_option("--report", path, "Also write one self-contained page")

@@ -54,6 +54,14 @@ std::optional<prefrank::prior> load_prior(const common_options& options, const i
   return load_prior(options, all, remarks);
 }
 
+void check_baseline(const std::string& baseline, const prefrank::name_table& systems,
+                    const std::string& where) {
+  if (!baseline.empty() && !systems.find(baseline))
+    throw prefrank::input_error(where + "the baseline " + io::in_quotes(baseline) +
+                                " is not one of the systems: " +
+                                prefrank::detail::listed({systems.begin(), systems.end()}));
+}
+
 row start_row(const common_options& options, const std::string& group) {
   return options.read.by.empty() ? row{} : row{{"group", group}};
 }

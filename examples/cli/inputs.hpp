@@ -23,6 +23,10 @@ std::optional<prefrank::prior> load_prior(const common_options& options,
 std::optional<prefrank::prior> load_prior(const common_options& options,
                                           const prefrank::io::dataset& data, notes& remarks);
 
+/// Throws, with a message that starts with `where`, if a baseline is given and is no system.
+void check_baseline(const std::string& baseline, const prefrank::name_table& systems,
+                    const std::string& where = "");
+
 /// A row that starts with the group's name, if groups are kept apart.
 row start_row(const common_options& options, const std::string& group);
 

@@ -21,8 +21,15 @@ struct train_options : common_options {
   int rate = prefrank::audio_format{}.rate;
   std::string head = "small";
   std::vector<std::string> changes;  ///< Settings, as KEY=VALUE.
+  std::string loss;                  ///< Empty: e2epref for votes, and prefsqa for pairs.
+  std::string audio;
+  std::string held = "utterances";
+  std::string labels = "hard";
+  double pseudo_share = 0.5;
+  std::string model = "btl";
+  double excerpt = 1;
   bool remix = false;
-  bool plain_mixes = false;
+  bool plain = false;
   bool exact = false;
 };
 
@@ -39,6 +46,27 @@ struct score_options : device_options {
   std::string format = "table";
 };
 
+struct judge_options : device_options {
+  std::string model;
+  std::string audio;
+  prefrank::io::read_options read;
+  std::string format = "table";
+  std::string aggregator = "btl";
+  std::string pairs = "same";
+  std::string decide = "chance";
+  std::optional<float> threshold;
+  std::string bad_clips = "stop";
+  std::string missing = "skip";
+  std::string baseline;
+  bool fail_if_worse = false;
+};
+
+/// What --fail-if-worse throws. The exit status is 3.
+struct worse_than_baseline : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+void judge(const judge_options& options);
 void train(const train_options& options);
 void evaluate(const evaluate_options& options);
 void score(const score_options& options);

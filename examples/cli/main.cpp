@@ -1,4 +1,5 @@
-// Parses the command line. Exit status: 0 for success, 2 for bad input, 1 for any other failure.
+// Parses the command line. Exit status: 0 for success, 2 for bad input, 3 for a system that
+// --fail-if-worse finds worse, and 1 for any other failure.
 #include <CLI/CLI.hpp>
 #include <prefrank/core/error.hpp>
 
@@ -40,6 +41,8 @@ int main(int argc, char** argv) {
     return fail(error, 2);
   } catch (const prefrank::convergence_error& error) {
     return fail(error, 2);
+  } catch (const cli::worse_than_baseline& error) {
+    return fail(error, 3);
   } catch (const prefrank::device_error& error) {
     return fail(error, 2);
   } catch (const std::invalid_argument& error) {

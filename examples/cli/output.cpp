@@ -50,6 +50,20 @@ void fail_for_clips(const notes& problems) {
                               " could not be scored");
 }
 
+void add_difference(row& cells, const prefrank::difference& d, const std::string& prefix,
+                    bool intervals) {
+  cells.emplace_back("difference", d.gap.estimate);
+  if (intervals)
+    cells.insert(cells.end(), {{prefix + "se", d.gap.se},
+                               {prefix + "lower", d.gap.lower},
+                               {prefix + "upper", d.gap.upper}});
+  cells.emplace_back("win_chance", d.win_chance);
+  if (intervals)
+    cells.insert(cells.end(), {{"p_holm", d.adjusted_p},
+                               {"differs", std::isnan(d.adjusted_p) ? prefrank::io::table_cell{}
+                                                                    : d.adjusted_p < 0.05}});
+}
+
 void check_report_path(const std::string& path) {
   if (path.empty()) return;
   const std::filesystem::path full = std::filesystem::absolute(path);

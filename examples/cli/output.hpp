@@ -1,6 +1,7 @@
 // Results go to standard output. Notes and progress go to standard error.
 #pragma once
 
+#include <prefrank/aggregate/difference.hpp>
 #include <prefrank/core/parallel.hpp>
 #include <prefrank/io/result_table.hpp>
 #include <string>
@@ -27,6 +28,9 @@ void print_note(const std::string& note);
 
 /// Prints each clip's problem, and then throws, so that the exit status says so.
 void fail_for_clips(const notes& problems);
+
+void add_difference(row& cells, const prefrank::difference& d, const std::string& prefix,
+                    bool intervals);
 
 /// A mean number of votes, rounded.
 inline prefrank::io::table_cell whole(double votes) {

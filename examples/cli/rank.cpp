@@ -41,19 +41,6 @@ assessment assess_group(const rank_options& options, const io::data_group& group
   }
 }
 
-void add_difference(row& cells, const difference& d, const std::string& prefix, bool intervals) {
-  cells.emplace_back("difference", d.gap.estimate);
-  if (intervals)
-    cells.insert(cells.end(), {{prefix + "se", d.gap.se},
-                               {prefix + "lower", d.gap.lower},
-                               {prefix + "upper", d.gap.upper}});
-  cells.emplace_back("win_chance", d.win_chance);
-  if (intervals)
-    cells.insert(cells.end(),
-                 {{"p_holm", d.adjusted_p},
-                  {"differs", std::isnan(d.adjusted_p) ? io::table_cell{} : d.adjusted_p < 0.05}});
-}
-
 io::result_table systems_table(const rank_options& options, const io::data_group& group,
                                const assessment& result) {
   const prefrank::ranking& ranked = result.ranked;
@@ -120,15 +107,6 @@ io::result_table parameters_table(const rank_options& options, const std::string
   return table;
 }
 
-void check_names(const rank_options& options, const io::data_group& group) {
-  const prefrank::name_table& systems = systems_of(group);
-  if (!options.baseline.empty() && !systems.find(options.baseline))
-    throw prefrank::input_error(
-        about(options, group.name,
-              "the baseline " + io::in_quotes(options.baseline) + " is not one of the systems: " +
-                  prefrank::detail::listed({systems.begin(), systems.end()})));
-}
-
 }  // namespace
 
 void rank(const rank_options& options) {
@@ -141,7 +119,7 @@ void rank(const rank_options& options) {
   const bool any_about_files = !output.notes.empty();
   std::string page;
   for (const auto& group : data.groups) {
-    check_names(options, group);
+    check_baseline(options.baseline, systems_of(group), about(options, group.name, ""));
     assessment result = [&] {
       try {
         return assess_group(options, group, prior);

@@ -16,11 +16,6 @@ inline void add_prior(CLI::App& command, common_options& options) {
       ->type_name("FILE");
 }
 
-inline void add_model(CLI::App& command, std::string& model) {
-  add_choice(command, "--model", model, {"btl", "thurstone", "wins", "differential"},
-             "How votes become scores");
-}
-
 inline void add_selector_flags(CLI::App& command, selector_options& options) {
   for (CLI::Option* flag :
        {add_choice(command, "--aim", options.aim, {"order", "scores"},
@@ -99,11 +94,7 @@ inline void add_next(CLI::App& app, next_options& options) {
                                   "The votes so far, and the batches still out");
   auto* systems =
       command.add_option("--systems", options.systems, "One name a line")->type_name("FILE");
-  auto* audio =
-      command
-          .add_option("--audio", options.audio,
-                      "A folder of system/utterance.ext, or a table of system, utterance and file")
-          ->excludes(systems);
+  auto* audio = command.add_option("--audio", options.audio, audio_help)->excludes(systems);
   command.add_option("--count", options.count, "How many trials")
       ->check(up_to(1'000'000))
       ->required();

@@ -9,7 +9,7 @@
 namespace cli {
 
 void score(const score_options& options) {
-  const auto model = prefrank::load_model(options.model, use_device(options));
+  const auto model = prefrank::load_model(options.model, use_device(options).make_network);
   std::vector<std::filesystem::path> paths;
   notes problems;
   for (const std::string& place : options.files) {
@@ -40,7 +40,7 @@ void score(const score_options& options) {
 }
 
 void compare(const score_options& options) {
-  const auto model = prefrank::load_model(options.model, use_device(options));
+  const auto model = prefrank::load_model(options.model, use_device(options).make_network);
   results output{{{"pairs", {}}}};
   notes problems;
   const auto alone = [&](const std::filesystem::path& path) {  // So the order cannot matter.

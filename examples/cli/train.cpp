@@ -6,15 +6,21 @@
 #include <prefrank/speech/pair_training.hpp>
 #include <prefrank/speech/training_report.hpp>
 
+#include "inputs.hpp"
 #include "judging.hpp"
-#include "output.hpp"
+#include "models.hpp"
 
 namespace cli {
 namespace {
 
-prefrank::settings model_settings(const train_options& options, bool has_ties) {
+prefrank::settings model_settings(const train_options& options,
+                                  const prefrank::pair_list& learned) {
   auto head = options.head == "paper" ? prefrank::head_options{} : prefrank::head_options::small();
-  head.ties = has_ties;
+  head.ties = !options.remix && std::ranges::any_of(learned.pairs, [](const auto& pair) {
+    return pair.result == prefrank::outcome::tie;
+  });
+  if (options.loss == "e2epref" || (options.loss.empty() && !options.audio.empty()))
+    head = head.as_e2epref();
   prefrank::settings all = prefrank::small_judge_settings(options.rate, head);
   for (const std::string& change : options.changes) {
     const std::size_t sign = change.find('=');
@@ -30,19 +36,82 @@ prefrank::settings model_settings(const train_options& options, bool has_ties) {
   return all;
 }
 
-prefrank::training_options schedule(const train_options& options, std::size_t pairs) {
-  const std::int64_t usual =
-      options.remix ? 20'000 : prefrank::usual_steps(pairs, options.batch * options.accumulate);
-  return {.steps = options.steps.value_or(usual),
-          .accumulate = static_cast<std::int64_t>(options.accumulate),
-          .validations = static_cast<std::int64_t>(options.validations),
-          .optimiser = {.groups = {{"head.", options.learning_rate, options.weight_decay, 1, false},
-                                   {"", options.learning_rate, options.weight_decay,
-                                    options.layer_decay, false}},
-                        .beta2 = 0.99,
-                        .clip = options.clip},
-          .seed = options.seed,
-          .learning = {.exact = options.exact}};
+struct lesson {
+  std::unique_ptr<prefrank::network> model;
+  prefrank::training_data data;
+  std::int64_t usual_steps;
+};
+
+prefrank::batch_options batches(const train_options& options) {
+  return {options.batch,
+          options.seed,
+          options.excerpt,
+          options.pseudo_share,
+          options.remix ? std::optional(prefrank::remix_options{.augment = !options.plain})
+                        : std::nullopt,
+          with_progress(0, "reading").progress};
+}
+
+lesson from_pairs(const train_options& options, prefrank::network_maker make, results& output) {
+  if (options.files.size() > 1)
+    throw prefrank::input_error("train takes one table of pairs, or votes with --audio");
+  auto list = [&] {
+    try {
+      return prefrank::io::read_pairs(options.files[0], options.read, output.notes);
+    } catch (const prefrank::input_error& error) {
+      if (std::string_view(error.what()).find("'system_a'") == std::string_view::npos) throw;
+      throw prefrank::input_error(error.what() + std::string("; votes need --audio"));
+    }
+  }();
+  for (std::string& note : assign_splits(list, options.seed))
+    output.notes.push_back(std::move(note));
+  const prefrank::pair_list learned = pairs_in(list, prefrank::split::train);
+  auto model = make(model_settings(options, learned), options.seed);
+  auto data = pair_training_data(list, *model, batches(options), output.notes);
+  return {std::move(model), std::move(data),
+          options.remix
+              ? 20'000
+              : prefrank::usual_steps(learned.pairs.size(), options.batch * options.accumulate)};
+}
+
+lesson from_votes(const train_options& options, prefrank::network_maker make, results& output) {
+  using prefrank::label_kind;
+  const auto table = load_data(options, output.notes);
+  if (table.kind != prefrank::io::data_kind::votes)
+    throw prefrank::input_error("these are ratings; `prefrank pairs ratings` makes pairs of them");
+  const auto votes = split_votes(
+      table.groups.at(0).votes,
+      prefrank::io::read_audio_index(options.audio, options.read, output.notes),
+      options.held == "systems" ? prefrank::hold_out::systems : prefrank::hold_out::utterances,
+      options.seed, output.notes);
+  if (votes.training.pairs.empty()) throw prefrank::input_error("no votes are left to train on");
+  const std::map<std::string, label_kind> kinds{
+      {"none", label_kind::none}, {"hard", label_kind::hard}, {"soft", label_kind::soft}};
+  const prefrank::pseudo_labels labels(make_model({options.model}).aggregate(votes.training_votes),
+                                       votes.training_votes, kinds.at(options.labels));
+  const auto [with_labels, with_majority] = labels.agreement();
+  output.fields = {{"pseudo_label_agreement", with_labels}, {"majority_agreement", with_majority}};
+  output.notes.push_back(
+      fmt::format("of the training votes, {:.1f}% agree with the order of the systems' "
+                  "scores, and {:.1f}% with their pair's majority",
+                  100 * with_labels, 100 * with_majority));
+  auto model = make(model_settings(options, votes.training), options.seed);
+  auto data = vote_training_data(votes, labels, *model, batches(options), output.notes);
+  return {std::move(model), std::move(data),
+          prefrank::usual_steps(votes.training.pairs.size(), options.batch * options.accumulate)};
+}
+
+prefrank::training_options schedule(const train_options& options, std::int64_t usual_steps) {
+  prefrank::training_options plan{
+      .steps = options.steps.value_or(usual_steps),
+      .accumulate = static_cast<std::int64_t>(options.accumulate),
+      .validations = static_cast<std::int64_t>(options.validations),
+      .optimiser = prefrank::small_optimiser(options.learning_rate, options.weight_decay,
+                                             options.layer_decay),
+      .seed = options.seed,
+      .learning = {.exact = options.exact}};
+  plan.optimiser.clip = options.clip;
+  return plan;
 }
 
 }  // namespace
@@ -52,25 +121,14 @@ void train(const train_options& options) {
   const std::string report = options.report.empty() ? options.out + ".html" : options.report;
   prefrank::check_model_path(options.out);
   check_report_path(report);
-  const prefrank::network_maker make = use_device({options.device, options.threads});
+  const prefrank::network_maker make = use_device({options.device, options.threads}).make_network;
 
   results output;
-  auto list = prefrank::io::read_pairs(options.files.at(0), options.read, output.notes);
-  for (std::string& note : assign_splits(list, options.seed))
-    output.notes.push_back(std::move(note));
-  const auto pairs = pairs_in(list, prefrank::split::train).pairs;
-  const bool has_ties = !options.remix && std::any_of(pairs.begin(), pairs.end(), [](auto& pair) {
-    return pair.result == prefrank::outcome::tie;
-  });
-  const auto model = make(model_settings(options, has_ties), options.seed);
-  prefrank::batch_options batches{.pairs = options.batch,
-                                  .seed = options.seed,
-                                  .progress = with_progress(0, "reading").progress};
-  if (options.remix) batches.remix = {.augment = !options.plain_mixes};
-  const prefrank::training_data data = pair_training_data(list, *model, batches, output.notes);
+  const lesson task =
+      options.audio.empty() ? from_pairs(options, make, output) : from_votes(options, make, output);
   for (const std::string& note : std::exchange(output.notes, {})) print_note(note);
 
-  const prefrank::training_options plan = schedule(options, pairs.size());
+  const prefrank::training_options plan = schedule(options, task.usual_steps);
   const auto bar = with_progress(0, "training").progress;
   const auto stepped = [&](std::int64_t step) {
     if (bar) bar(step, plan.steps);
@@ -84,10 +142,11 @@ void train(const train_options& options) {
         run.best().step == now.step ? "  (best)" : ""));
     write_report(report, training_report(run, options.out));
   };
-  const auto run = train_to_file(*model, data, plan, options.out, print_note, {stepped, validated});
+  const auto run =
+      train_to_file(*task.model, task.data, plan, options.out, print_note, {stepped, validated});
   output.tables = {{"history", history_table(run)}};
-  output.fields = {{"best_step", static_cast<std::size_t>(run.best().step)},
-                   {"validation_accuracy", run.best().validation.accuracy}};
+  output.fields.emplace_back("best_step", static_cast<std::size_t>(run.best().step));
+  output.fields.emplace_back("validation_accuracy", run.best().validation.accuracy);
   output.notes.push_back(fmt::format("{} holds the weights of step {}, and {} the curves",
                                      options.out, run.best().step, report));
   print(output, options.format);

@@ -8,6 +8,7 @@
 #include "prefrank/aggregate/concept.hpp"
 #include "prefrank/aggregate/counts.hpp"
 #include "prefrank/aggregate/dense.hpp"
+#include "prefrank/aggregate/difference.hpp"
 #include "prefrank/aggregate/dominance.hpp"
 #include "prefrank/aggregate/evidence.hpp"
 #include "prefrank/aggregate/gap_covariance.hpp"

@@ -9,47 +9,18 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/aggregate/difference.hpp"
 #include "prefrank/aggregate/dominance.hpp"
 #include "prefrank/aggregate/score_errors.hpp"
 #include "prefrank/core/distributions.hpp"
 
 namespace prefrank {
 
-/// An end that the votes do not bound is infinite.
-struct interval {
-  double estimate = math::not_a_number;
-  double se = math::not_a_number;
-  double lower = -math::infinity;
-  double upper = math::infinity;
-};
-
 /// Each holds for its own system with probability 95%, not for all systems at once.
 struct rank_interval {
   std::size_t lower = 1;  ///< The best rank that the system could have.
   std::size_t upper = 1;
 };
-
-struct difference {
-  system_id a = 0;
-  system_id b = 0;
-  interval gap{};                          ///< s_a - s_b. NaN across components.
-  double win_chance = math::not_a_number;  ///< Of a, with a tie as half a win. NaN for counts.
-  double p = math::not_a_number;           ///< Two-sided, against no difference.
-  double adjusted_p = math::not_a_number;  ///< By Holm's method, over the list that it came in.
-};
-
-/// Sets adjusted_p by Holm (1979). Those below 0.05 hold together with probability 95%.
-inline void adjust_by_holm(std::vector<difference>& family) {
-  std::vector<difference*> tested;
-  for (difference& d : family)
-    if (!std::isnan(d.p)) tested.push_back(&d);
-  std::sort(tested.begin(), tested.end(), [](auto* x, auto* y) { return x->p < y->p; });
-  double highest = 0;
-  for (std::size_t k = 0; k < tested.size(); ++k) {
-    highest = std::max(highest, static_cast<double>(tested.size() - k) * tested[k]->p);
-    tested[k]->adjusted_p = std::min(highest, 1.0);
-  }
-}
 
 class assessment {
  public:

@@ -64,7 +64,8 @@ enum class stream : std::uint8_t {
   pair_set,
   hold_out,
   dropout,
-  batch
+  batch,
+  excerpt
 };
 
 }  // namespace prefrank

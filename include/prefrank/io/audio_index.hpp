@@ -104,8 +104,9 @@ inline audio_index read_audio_index(const std::filesystem::path& path, const rea
   const std::size_t gaps =
       index.members.systems.size() * index.members.utterances.size() - clips.size();
   if (gaps > 0)
-    notes.push_back(fmt::format("{}: {} missing; each pair is asked on the utterances it shares",
-                                path.string(), detail::counted(gaps, "clip")));
+    notes.push_back(
+        fmt::format("{}: {} missing; two systems are compared on the utterances that they share",
+                    path.string(), detail::counted(gaps, "clip")));
   return index;
 }
 

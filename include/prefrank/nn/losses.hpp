@@ -5,6 +5,14 @@
 
 namespace prefrank::nn {
 
+namespace detail {
+template <backend B>
+void put_products(sink<scalar_of<B>> out, const buffer<B>& x, const scalar_of<B>* factors) {
+  const scalar_of<B>* const xs = x.data();
+  B::for_each(1, x.size(), [=] PREFRANK_KERNEL(idx, idx i) { out.put(i, xs[i] * factors[i]); });
+}
+}  // namespace detail
+
 /// Binary cross-entropy of logistic(logit) against the target
 /// (1 - smoothing) logistic(gap / temperature) + smoothing / 2. Its gradient reaches both inputs.
 template <backend B>
@@ -78,12 +86,36 @@ tensor<B> outcome_cross_entropy(tape& t, const tensor<B>& z, const tensor<B>& ta
   if (t.follows(z, log_margin))
     t.record(y, [=, held = slopes] {
       const T* const dy = y.gradient().data();
-      if (const sink<T> dz = z.wanted_sink())
-        B::for_each(1, rows, [=] PREFRANK_KERNEL(idx, idx r) { dz.put(r, dy[r] * by_gap[r]); });
+      if (const sink<T> dz = z.wanted_sink()) detail::put_products<B>(dz, y.gradient(), by_gap);
       if (const sink<T> dm = log_margin.wanted_sink())
         sum_columns<B>(rows, 1, dm,
                        [=] PREFRANK_KERNEL(idx r, idx) -> T { return dy[r] * by_margin[r]; });
     });
+  return y;
+}
+
+/// (2 logistic(z) - 1 - y)^2, where y is 1 if a wins, -1 if b does and 0 for a tie. The shapes are
+/// as above.
+template <backend B>
+tensor<B> outcome_squared_error(tape& t, const tensor<B>& z, const tensor<B>& target) {
+  using T = scalar_of<B>;
+  const idx rows = z.rows();
+  require_shape(z.cols() == 1 && target.has_shape(rows, 2), "outcome_squared_error",
+                "each row needs one gap and two shares");
+  tensor<B> y(rows, 1);
+  const buffer<B> slopes(rows);
+  T* const ys = y.data();
+  T* const by_gap = slopes.data();
+  const T* const zs = z.data();
+  const T* const shares = target.data();
+  B::for_each(rows, 1, [=] PREFRANK_KERNEL(idx r, idx) {
+    const T p = math::lane::logistic(zs[r]);
+    const T miss = 2 * (p - shares[2 * r]) - shares[2 * r + 1];
+    ys[r] = miss * miss;
+    by_gap[r] = 4 * miss * p * (1 - p);
+  });
+  if (t.follows(z))
+    t.record(y, [=] { detail::put_products<B>(z.gradient_sink(), y.gradient(), slopes.data()); });
   return y;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/core/vote.hpp"
 #include "prefrank/io/power_meter.hpp"
 
 namespace prefrank {
@@ -52,7 +53,12 @@ struct pair_target {
   std::int64_t b = 0;
   double wins = 0;
   double ties = 0;
+  double weight = 1;  ///< In the batch's mean loss.
 };
+
+inline pair_target target_of(std::int64_t a, std::int64_t b, outcome result) {
+  return {a, b, grade_of(result) > 0 ? 1.0 : 0.0, result == outcome::tie ? 1.0 : 0.0};
+}
 
 struct training_batch {
   std::vector<clip_source> clips{};

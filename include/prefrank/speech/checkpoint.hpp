@@ -31,7 +31,8 @@ inline void save_checkpoint(const std::filesystem::path& path, const std::string
                             const network& model, const training_run& run) {
   auto history = nlohmann::json::array();
   for (const training_point& p : run.history)
-    history.push_back({p.step, p.training_loss, p.validation.loss, p.validation.accuracy});
+    history.push_back(
+        {p.step, p.training_loss, p.validation.loss, p.validation.accuracy, p.validation.scale});
   io::tensor_file file{{{"run", identity}, {"history", history.dump()}}};
   const auto add = [&](const std::string& prefix, tensor_map tensors) {
     for (auto& [name, tensor] : tensors) file.tensors[prefix + name] = std::move(tensor);
@@ -58,7 +59,7 @@ inline training_run load_checkpoint(const std::filesystem::path& path, const std
   model.set_moments(take("moments/"));
   training_run run{.best_weights = take("best/")};
   for (const auto& p : nlohmann::json::parse(file.metadata["history"]))
-    run.history.push_back({p.at(0), p.at(1), {p.at(2), p.at(3)}});
+    run.history.push_back({p.at(0), p.at(1), {p.at(2), p.at(3), p.at(4)}});
   return run;
 }
 
@@ -105,7 +106,8 @@ inline training_run train_to_file(network& model, const training_data& data,
     if (so_far.history.size() == 1 && std::filesystem::exists(path))
       note("the earlier model is now " + detail::set_aside(path).string());
     detail::save_checkpoint(checkpoint, identity, model, so_far);
-    if (so_far.best().step == so_far.step()) save_model(path, model);
+    if (so_far.best().step == so_far.step())
+      save_model(path, model.configuration(), so_far.best_weights);
     if (observer.validated) observer.validated(so_far);
   };
   run = continue_training(model, data, options, std::move(run), {observer.stepped, validated});

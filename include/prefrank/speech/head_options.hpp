@@ -16,6 +16,16 @@ struct head_options {
   bool detach_nmr_target = false;  ///< Keeps the NMR loss from moving the scores directly.
   bool ties = false;               ///< A third outcome. Without it, a tie is half a win.
 
+  bool squared_error = false;  ///< The pairs' loss, in place of cross-entropy.
+
+  /// With E2EPref's preference function and loss (Hu, Yasuda and Toda 2025).
+  [[nodiscard]] head_options as_e2epref() const {
+    head_options plain = *this;
+    plain.uncertainty = plain.nmr = plain.ties = false;
+    plain.squared_error = true;
+    return plain;
+  }
+
   /// For an encoder that trains from scratch in minutes.
   static head_options small() {
     return {.bottleneck = 32,
@@ -37,6 +47,7 @@ struct head_options {
     field("nmr", nmr);
     field("detach_nmr_target", detach_nmr_target);
     field("ties", ties);
+    field("squared_error", squared_error);
   }
 };
 

@@ -39,8 +39,12 @@ inline io::tensor_file read_versioned(const std::filesystem::path& path, const s
 }  // namespace detail
 
 /// Atomically.
+inline void save_model(const std::filesystem::path& path, const settings& all, tensor_map weights) {
+  detail::write_versioned(path, "model", {all, std::move(weights)});
+}
+
 inline void save_model(const std::filesystem::path& path, const network& model) {
-  detail::write_versioned(path, "model", {model.configuration(), model.weights()});
+  save_model(path, model.configuration(), model.weights());
 }
 
 /// `make` decides the device and the encoders. Throws input_error for a damaged file, or for one

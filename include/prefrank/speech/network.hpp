@@ -56,6 +56,8 @@ class network {
   virtual double take_loss() = 0;
 
   [[nodiscard]] virtual tensor_map weights() const = 0;
+  /// Those of a model whose scores are so many times ours.
+  [[nodiscard]] virtual tensor_map scaled_weights(double factor) const = 0;
   [[nodiscard]] virtual tensor_map moments() const = 0;  ///< The optimiser's.
   /// These throw input_error unless the names and shapes are exactly the model's.
   virtual void set_weights(const tensor_map& tensors) = 0;

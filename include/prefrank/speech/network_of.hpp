@@ -81,6 +81,13 @@ class network_of final : public network {
   double take_loss() override { return std::exchange(loss_, nn::filled<B>(1, 0)).download()[0]; }
 
   [[nodiscard]] tensor_map weights() const override { return detail::saved(parameters_); }
+  [[nodiscard]] tensor_map scaled_weights(double factor) const override {
+    tensor_map all = weights();
+    for (auto& [name, tensor] : all)
+      if (ends_the_score(name))
+        for (float& value : tensor.values) value *= static_cast<float>(factor);
+    return all;
+  }
   [[nodiscard]] tensor_map moments() const override {
     return detail::saved(optimiser_.value().moments());
   }

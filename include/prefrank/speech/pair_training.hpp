@@ -1,102 +1,69 @@
-// Training data from a list of pairs: batches from its training split, and a validation on its
-// validation split. Its test split is never opened.
+// Training data from labelled pairs, or from votes. Every clip is checked here, before any
+// training.
 #pragma once
 
-#include <algorithm>
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "prefrank/speech/excerpts.hpp"
 #include "prefrank/speech/fresh_mixes.hpp"
-#include "prefrank/speech/judge_pairs.hpp"
-#include "prefrank/speech/training.hpp"
+#include "prefrank/speech/pseudo_pairs.hpp"
+#include "prefrank/speech/stored_pairs.hpp"
 
 namespace prefrank {
 
 struct batch_options {
   std::size_t pairs = 32;  ///< A batch has twice as many clips, or fewer if pairs share them.
   std::uint64_t seed = 1;
+  double excerpt = 1;                    ///< Seconds of each clip to learn from. Zero is all of it.
+  double pseudo_share = 0.5;             ///< Of the loss, where there are pseudo-labels.
   std::optional<remix_options> remix{};  ///< Mix afresh from the training pairs' sources.
   progress_callback progress{};          ///< Of reading the clips.
 };
 
-/// Pairs with their clips at hand.
-class stored_pairs {
- public:
-  stored_pairs(pair_list list, const network& model, bandwidth_watch& bandwidth,
-               const progress_callback& progress, std::size_t most_samples)
-      : pairs_(std::move(list.pairs)),
-        clips_(std::move(list.files), audio_options_of(model), bandwidth, progress, most_samples) {}
+namespace detail {
 
-  [[nodiscard]] fingerprint print() const {
-    fingerprint all = clips_.print();
-    for (const clip_pair& pair : pairs_) all.add(pair.a, pair.b, grade_of(pair.result));
-    return all;
-  }
+inline training_data validated_on(const pair_list& held, const network& model,
+                                  const batch_options& options, bandwidth_watch& bandwidth) {
+  require(options.pairs > 0, "a batch needs a pair");
+  require(options.excerpt == 0 || (options.excerpt >= 0.25 && options.excerpt <= 30),
+          "an excerpt lasts from 0.25 to 30 s");
+  const auto pairs = std::make_shared<const stored_pairs>(
+      held, "validation", model, bandwidth, options.progress, clip_store::default_samples / 4);
+  return {.validate = [=](const network& now) { return pairs->validate(now); },
+          .fingerprint = fmt::format("{} {} {} ", options.pairs, options.seed, options.excerpt) +
+                         pairs->print().text()};
+}
 
-  /// Each epoch takes every pair once, in an order of its own.
-  training_batch batch(std::uint64_t number, std::size_t most, std::uint64_t seed) {
-    const std::size_t size = std::min(most, pairs_.size());
-    std::vector<std::uint32_t> wanted;
-    const auto place = [&](std::uint32_t clip) {
-      const auto at = std::find(wanted.begin(), wanted.end(), clip) - wanted.begin();
-      if (at == std::ssize(wanted)) wanted.push_back(clip);
-      return at;
-    };
-    training_batch result;
-    for (std::uint64_t k = number * size; k < (number + 1) * size; ++k) {
-      if (const std::uint64_t epoch = k / pairs_.size(); std::exchange(epoch_, epoch) != epoch) {
-        order_ = pairs_;
-        random_engine{seed, stream::batch, epoch}.shuffle(order_);
-      }
-      const clip_pair& pair = order_[k % pairs_.size()];
-      result.pairs.push_back({place(pair.a), place(pair.b), grade_of(pair.result) > 0 ? 1.0 : 0.0,
-                              pair.result == outcome::tie ? 1.0 : 0.0});
-    }
-    result.clips = clips_.fetch(wanted);
-    return result;
-  }
+/// more(random, labels) may change the `real` labels that a batch draws from the list.
+template <class More>
+void add_batches(training_data& data, const pair_list& list, std::size_t real, const network& model,
+                 const batch_options& options, bandwidth_watch& bandwidth, More more) {
+  const auto pairs =
+      std::make_shared<stored_pairs>(list, "training", model, bandwidth, options.progress);
+  data.fingerprint += pairs->print().text();
+  data.batch = [=, format = model.format()](std::uint64_t number) {
+    random_engine random{options.seed, stream::excerpt, number};
+    std::vector<pair_target> labels = pairs->draw(number, real, options.seed);
+    more(random, labels);
+    training_batch batch = pairs->batch_of(std::move(labels));
+    if (options.excerpt > 0) take_excerpts(batch.clips, options.excerpt, format, random.uniform());
+    return batch;
+  };
+}
 
-  [[nodiscard]] validation_result validate(const network& model) const {
-    const std::vector<clip_score<float>> scores = clips_.scores(model);
-    const double margin = model.tie_margin();
-    std::vector<judged_pair> judged;
-    judged.reserve(pairs_.size());
-    for (const clip_pair& pair : pairs_)
-      judged.push_back(judge_pair(pair, scores[pair.a], scores[pair.b], margin));
-    const evaluation found = evaluate_pairs(judged);
-    return {found.log_loss, found.accuracy};
-  }
+}  // namespace detail
 
- private:
-  std::vector<clip_pair> pairs_;
-  clip_store clips_;
-  std::optional<std::uint64_t> epoch_;
-  std::vector<clip_pair> order_;
-};
-
-/// The list needs both splits: see assign_splits(). Every clip is checked here, before any
-/// training.
+/// The list needs training and validation pairs: see assign_splits(). Its test pairs stay unopened.
 inline training_data pair_training_data(const pair_list& list, const network& model,
                                         const batch_options& options,
                                         std::vector<std::string>& notes) {
-  detail::require(options.pairs > 0, "a batch needs a pair");
-  const pair_list learned = pairs_in(list, split::train);
-  const pair_list held = pairs_in(list, split::validation);
-  for (const auto& [part, name] : {std::pair{&learned, "training"}, {&held, "validation"}})
-    if (std::all_of(part->pairs.begin(), part->pairs.end(),
-                    [](const clip_pair& pair) { return pair.result == outcome::tie; }))
-      throw input_error(fmt::format("no {} pair has a winner", name));
   bandwidth_watch bandwidth(model.format().rate);
-  const auto store = [&](const pair_list& part, std::size_t most_samples) {
-    return std::make_shared<stored_pairs>(part, model, bandwidth, options.progress, most_samples);
-  };
-  const auto validation = store(held, clip_store::default_samples / 4);
-  training_data data{.validate = [=](const network& now) { return validation->validate(now); },
-                     .fingerprint = fmt::format("{} {} ", options.pairs, options.seed) +
-                                    validation->print().text()};
+  training_data data =
+      detail::validated_on(pairs_in(list, split::validation), model, options, bandwidth);
+  const pair_list learned = pairs_in(list, split::train);
   if (options.remix) {
     const auto mixes =
         std::make_shared<fresh_mixes>(learned, model.format(), *options.remix, notes);
@@ -105,12 +72,33 @@ inline training_data pair_training_data(const pair_list& list, const network& mo
     };
     data.fingerprint += mixes->print().text();
   } else {
-    const auto pairs = store(learned, clip_store::default_samples);
-    data.batch = [=](std::uint64_t number) {
-      return pairs->batch(number, options.pairs, options.seed);
-    };
-    data.fingerprint += pairs->print().text();
+    detail::add_batches(data, learned, options.pairs, model, options, bandwidth,
+                        [](auto&, auto&) {});
   }
+  bandwidth.add_note(notes);
+  return data;
+}
+
+/// The labels must come from votes.training_votes.
+inline training_data vote_training_data(const vote_split& votes, const pseudo_labels& labels,
+                                        const network& model, const batch_options& options,
+                                        std::vector<std::string>& notes) {
+  bandwidth_watch bandwidth(model.format().rate);
+  training_data data = detail::validated_on(votes.validation, model, options, bandwidth);
+  data.best_by = criterion::loss;
+  const bool pseudo = labels.kind() != label_kind::none;
+  const auto widen = [mixer = pseudo_pairs(votes, labels, options.pseudo_share), pseudo](
+                         random_engine& random, auto& pairs) {
+    if (pseudo) pairs = mixer.around(pairs, random);
+  };
+  const std::size_t real =
+      pseudo ? std::max<std::size_t>(1, 2 * options.pairs / pseudo_pairs::group_size)
+             : options.pairs;
+  detail::add_batches(data, votes.training, real, model, options, bandwidth, widen);
+  fingerprint print;
+  print.add(static_cast<int>(labels.kind()), options.pseudo_share);
+  for (const double score : labels.scores().scores) print.add(score);
+  data.fingerprint += print.text();
   bandwidth.add_note(notes);
   return data;
 }

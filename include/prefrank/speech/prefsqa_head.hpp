@@ -10,6 +10,7 @@
 
 #include <numbers>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "prefrank/nn/layer_mix.hpp"
@@ -22,6 +23,11 @@ namespace prefrank {
 
 /// The columns of a head's result. The embedding takes the rest.
 enum verdict_column : std::uint8_t { score_column, log_variance_column, embedding_column };
+
+/// The score is proportional to these parameters together.
+inline bool ends_the_score(std::string_view name) {
+  return name == "head.score.weight" || name == "head.impairment.out.weight";
+}
 
 namespace detail {
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "prefrank/core/error.hpp"
 #include "prefrank/nn/losses.hpp"
 #include "prefrank/speech/batch.hpp"
 #include "prefrank/speech/preference.hpp"
@@ -113,7 +114,9 @@ struct loss_terms {
 template <nn::backend B>
 class prefsqa_loss {
  public:
-  prefsqa_loss(const nn::scope<B>& at, const head_options& options) {
+  prefsqa_loss(const nn::scope<B>& at, const head_options& options)
+      : squared_error_(options.squared_error) {
+    if (options.ties && squared_error_) throw input_error("the squared error has no tie outcome");
     if (options.nmr) nmr_.emplace(at / "nmr", options);
     if (options.ties) log_margin_ = at.constant("log_tie_margin", 1, -1);
   }
@@ -123,7 +126,11 @@ class prefsqa_loss {
     std::vector<nn::idx> a;
     std::vector<nn::idx> b;
     std::vector<double> shares;
+    std::vector<nn::row_term> mean;
+    double total = 0;
+    for (const pair_target& pair : pairs) total += pair.weight;
     for (const pair_target& pair : pairs) {
+      mean.push_back({0, std::ssize(a), pair.weight / total});
       a.push_back(pair.a);
       b.push_back(pair.b);
       shares.insert(shares.end(), {pair.wins, pair.ties});
@@ -132,7 +139,11 @@ class prefsqa_loss {
     const nn::tensor<B> first = nn::take_rows(t, scores, a);
     const nn::tensor<B> z = detail::tempered_gaps(t, first, nn::take_rows(t, scores, b));
     const nn::tensor<B> target(z.rows(), 2, nn::uploaded<B>(shares));
-    const auto loss = nn::mean_of_rows(t, nn::outcome_cross_entropy(t, z, target, log_margin_));
+    const auto loss =
+        nn::combine_rows(t,
+                         squared_error_ ? nn::outcome_squared_error(t, z, target)
+                                        : nn::outcome_cross_entropy(t, z, target, log_margin_),
+                         1, mean);
     if (!nmr_ || verdicts.rows() < 2) return {loss, loss};
     return {loss, nn::add(t, loss, (*nmr_)(t, verdicts), static_cast<nn::scalar_of<B>>(0.9))};
   }
@@ -143,6 +154,7 @@ class prefsqa_loss {
   }
 
  private:
+  bool squared_error_;
   std::optional<detail::nmr_head<B>> nmr_;
   nn::tensor<B> log_margin_;
 };

@@ -18,12 +18,17 @@ namespace prefrank {
 struct validation_result {
   double loss = 0;
   double accuracy = 0;
+  double scale = 1;  ///< A factor for the scores, which would calibrate the chances.
 };
+
+/// What picks the best weights. Where labels are as noisy as single votes, accuracy is too coarse.
+enum class criterion : std::uint8_t { accuracy, loss };
 
 struct training_data {
   std::function<training_batch(std::uint64_t)> batch{};  ///< The same for the same number.
   std::function<validation_result(const network&)> validate{};
   std::string fingerprint{};  ///< Other data must have another, or a run could resume on it.
+  criterion best_by = criterion::accuracy;
 };
 
 struct training_options {
@@ -42,6 +47,14 @@ struct training_options {
   }
 };
 
+/// AdamW as it suits a small model that trains from scratch.
+inline nn::adamw_options small_optimiser(double rate = 2e-3, double weight_decay = 0.2,
+                                         double layer_decay = 1) {
+  return {.groups = {{"head.", rate, weight_decay, 1, false},
+                     {"", rate, weight_decay, layer_decay, false}},
+          .beta2 = 0.99};
+}
+
 /// About 20 epochs, within what a small model needs to settle and what takes a few minutes.
 inline std::int64_t usual_steps(std::size_t pairs, std::size_t pairs_in_step) {
   return std::clamp<std::int64_t>(static_cast<std::int64_t>(20 * pairs / pairs_in_step), 300, 3000);
@@ -56,14 +69,14 @@ struct training_point {
 struct training_run {
   std::vector<training_point> history{};
   tensor_map best_weights{};
+  criterion best_by = criterion::accuracy;
 
   [[nodiscard]] std::int64_t step() const { return history.empty() ? 0 : history.back().step; }
 
-  /// The most accurate, and of those the one with the least loss.
   [[nodiscard]] const training_point& best() const {
-    return *std::max_element(history.begin(), history.end(), [](const auto& x, const auto& y) {
-      return std::pair(x.validation.accuracy, y.validation.loss) <
-             std::pair(y.validation.accuracy, x.validation.loss);
+    return *std::ranges::min_element(history, {}, [&](const training_point& p) {
+      return std::pair(best_by == criterion::accuracy ? -p.validation.accuracy : 0,
+                       p.validation.loss);
     });
   }
 };
@@ -81,6 +94,7 @@ inline training_run continue_training(network& model, const training_data& data,
   detail::require(options.steps > 0 && options.accumulate > 0 && options.validations > 0,
                   "training needs a step, a batch and a validation");
   detail::require(options.warm_up >= 0 && options.warm_up < 1, "the warm-up must be in [0, 1)");
+  run.best_by = data.best_by;
   learning_options learning = options.learning;
   learning.weight = 1 / static_cast<double>(options.accumulate);
   const auto round = [&](std::int64_t step) { return step * options.validations / options.steps; };
@@ -98,7 +112,8 @@ inline training_run continue_training(network& model, const training_data& data,
       throw convergence_error("the loss was not finite by step " + std::to_string(step) +
                               "; try a lower learning rate");
     run.history.push_back({step, loss, data.validate(model)});
-    if (run.best().step == step) run.best_weights = model.weights();
+    if (run.best().step == step)
+      run.best_weights = model.scaled_weights(run.best().validation.scale);
     if (observer.validated) observer.validated(run);
   }
   model.set_weights(run.best_weights);

@@ -1,0 +1,102 @@
+#include <prefrank/speech/judge_systems.hpp>
+#include <prefrank/speech/model_file.hpp>
+#include <prefrank/speech/score_systems.hpp>
+
+#include "inputs.hpp"
+#include "judging.hpp"
+#include "models.hpp"
+
+namespace cli {
+namespace {
+
+prefrank::system_clips scored_audio(const judge_options& options, const device& where,
+                                    notes& said) {
+  using prefrank::gap_rule;
+  for (const auto& [column, value] : options.read.exclude)
+    if (prefrank::io::keyword(column) != "system")
+      throw prefrank::input_error("judge can exclude only by system=NAME");
+  const auto model = prefrank::load_model(options.model, where.make_network);
+  const auto audio = prefrank::io::read_audio_index(options.audio, options.read, said);
+  check_baseline(options.baseline, audio.members.systems);
+  const std::map<std::string, gap_rule> rules{
+      {"stop", gap_rule::stop}, {"worst", gap_rule::worst}, {"skip", gap_rule::skip}};
+  try {
+    return score_systems(*model, audio,
+                         {rules.at(options.bad_clips), rules.at(options.missing),
+                          with_progress(0, "scoring").progress},
+                         said);
+  } catch (const prefrank::coverage_error& error) {
+    throw prefrank::input_error(
+        error.what() + std::string(". --bad-clips and --missing say how such clips count"));
+  }
+}
+
+prefrank::judgement judgement_of(const judge_options& options, const device& where,
+                                 const prefrank::system_clips& clips) {
+  using generator =
+      std::function<std::vector<prefrank::utterance_id>(const prefrank::system_clips&)>;
+  const prefrank::decision_rule rule{options.decide == "sign" || options.threshold,
+                                     options.threshold.value_or(0)};
+  return judge_systems(
+      clips,
+      prefrank::judge_policies<decltype(model::aggregate), generator, decltype(device::tabulate)>{
+          make_model({options.aggregator}).aggregate,
+          options.pairs == "same" ? generator(prefrank::same_utterances{})
+                                  : prefrank::any_utterances{},
+          where.tabulate, rule, options.threads});
+}
+
+void fail_if_worse(const prefrank::name_table& systems,
+                   const std::vector<prefrank::difference>& gaps) {
+  notes worse;
+  for (const prefrank::difference& d : gaps) {
+    if (d.a != d.b && std::isnan(d.p))
+      throw prefrank::input_error("too few shared utterances to compare " + systems[d.a] +
+                                  " with the baseline");
+    if (d.gap.estimate < 0 && d.adjusted_p < 0.05) worse.push_back(systems[d.a]);
+  }
+  if (!worse.empty())
+    throw worse_than_baseline("worse than the baseline: " + prefrank::detail::listed(worse));
+}
+
+}  // namespace
+
+void judge(const judge_options& options) {
+  const device where = use_device(options);
+  results output{{{"systems", {}}}};
+  const prefrank::system_clips clips = scored_audio(options, where, output.notes);
+  const prefrank::judgement found = judgement_of(options, where, clips);
+  const prefrank::ranking& ranked = found.ranked;
+  const auto ranks = ranked.ranks();
+  const auto counts = clips.counts();
+  const auto gaps = options.baseline.empty() ? std::vector<prefrank::difference>{}
+                                             : found.against(ranked.systems.id(options.baseline));
+  for (const prefrank::system_id id : ranked.order()) {
+    const prefrank::interval score = found.score(id);
+    row cells{{"rank", ranks[id]},
+              {"system", ranked.systems[id]},
+              {"score", score.estimate},
+              {"se", score.se},
+              {"lower", score.lower},
+              {"upper", score.upper},
+              {"clips", counts[id]},
+              {"compared", found.blocks[id]},
+              {"component", std::size_t{ranked.component[id]} + 1}};
+    if (!gaps.empty()) add_difference(cells, gaps[id], "difference_", true);
+    std::erase_if(cells, [](const auto& cell) { return cell.first == "win_chance"; });
+    output.tables[0].second.add(std::move(cells));
+  }
+  output.fields = {{"utterances", clips.utterances.size()}};
+  if (ranked.components() > 1)
+    output.notes.emplace_back(
+        "systems of different components share no utterance, so their scores "
+        "do not compare; --pairs any pairs different utterances");
+  output.notes.push_back(
+      fmt::format("these are a model's scores, on {}. Their 95% intervals allow for the choice of "
+                  "utterances, and not for how far the model is from listeners",
+                  prefrank::detail::counted(clips.utterances.size(), "utterance")));
+  print(output, options.format);
+  if (options.fail_if_worse) fail_if_worse(ranked.systems, gaps);
+}
+
+}  // namespace cli

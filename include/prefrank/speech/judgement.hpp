@@ -1,0 +1,70 @@
+// A judge's ranking of systems, with 95% intervals from a jackknife over utterances. They say how
+// the scores would vary with other utterances, and nothing of how far the judge is from listeners.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "prefrank/aggregate/difference.hpp"
+#include "prefrank/aggregate/ranking.hpp"
+#include "prefrank/core/distributions.hpp"
+
+namespace prefrank {
+
+class judgement {
+ public:
+  ranking ranked;
+  std::vector<std::size_t> blocks;  ///< By system: the utterances on which it met another.
+
+  /// A variance is the sum of squares of `shifts`, each of which has a value for every system.
+  /// `freedom` goes by system.
+  judgement(ranking scores, std::vector<std::size_t> compared,
+            std::vector<std::vector<double>> shifts, std::vector<double> freedom)
+      : ranked(std::move(scores)),
+        blocks(std::move(compared)),
+        shifts_(std::move(shifts)),
+        freedom_(std::move(freedom)) {}
+
+  [[nodiscard]] interval score(system_id i) const {
+    return around(ranked.scores.at(i), freedom_[i], [&](const auto& shift) { return shift[i]; });
+  }
+
+  /// Every system against one, by system id.
+  [[nodiscard]] std::vector<difference> against(system_id baseline) const {
+    std::vector<difference> family;
+    for (system_id i = 0; i < ranked.scores.size(); ++i) {
+      difference& d = family.emplace_back(difference{i, baseline});
+      if (i == baseline) d.gap = {0, 0, 0, 0};
+      if (i == baseline || ranked.component[i] != ranked.component.at(baseline)) continue;
+      const double freedom = std::min(freedom_[i], freedom_[baseline]);
+      d.gap = around(ranked.scores[i] - ranked.scores[baseline], freedom,
+                     [&](const auto& shift) { return shift[i] - shift[baseline]; });
+      if (std::isnan(d.gap.se)) continue;
+      d.p = std::abs(d.gap.estimate) < level
+                ? 1
+                : detail::two_sided_p(d.gap.estimate / d.gap.se, freedom);
+    }
+    adjust_by_holm(family);
+    return family;
+  }
+
+ private:
+  static constexpr double level =
+      1e-4;  ///< Copies of one clip can score so far apart, by rounding.
+
+  template <class Shift>
+  [[nodiscard]] interval around(double estimate, double freedom, Shift shift_of) const {
+    double variance = 0;
+    for (const std::vector<double>& shift : shifts_) variance += std::pow(shift_of(shift), 2);
+    if (freedom < 1 || std::isnan(variance)) return {estimate};
+    const double reach = detail::t_quantile(0.975, freedom) * std::sqrt(variance);
+    return {estimate, std::sqrt(variance), estimate - reach, estimate + reach};
+  }
+
+  std::vector<std::vector<double>> shifts_;
+  std::vector<double> freedom_;
+};
+
+}  // namespace prefrank

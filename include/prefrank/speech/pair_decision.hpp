@@ -1,0 +1,58 @@
+// The first three steps of judging systems: which clips are paired, and what a pair's gap counts
+// for.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <vector>
+
+#include "prefrank/speech/pair_scorer.hpp"
+#include "prefrank/speech/system_clips.hpp"
+
+namespace prefrank {
+
+/// Gives each clip a block, numbered below the number of clips or of utterances. Clips of different
+/// systems in one block are paired, and different blocks count as independent.
+template <class G>
+concept pair_generator = requires(const G& generate, const system_clips& clips) {
+  { generate(clips) } -> std::convertible_to<std::vector<utterance_id>>;
+};
+
+/// Two systems meet on each utterance that both have.
+struct same_utterances {
+  std::vector<utterance_id> operator()(const system_clips& clips) const { return clips.utterance; }
+};
+
+/// For systems that say different things. Each one's clips are dealt into as many blocks as the
+/// smallest system has clips, so all systems meet in every block.
+struct any_utterances {
+  std::vector<utterance_id> operator()(const system_clips& clips) const {
+    std::size_t blocks = clips.system.size();
+    for (const std::size_t count : clips.counts())
+      blocks = count > 0 ? std::min(blocks, count) : blocks;
+    std::vector<std::size_t> dealt(clips.systems.size());
+    std::vector<utterance_id> block;
+    block.reserve(clips.system.size());
+    for (const system_id id : clips.system)
+      block.push_back(static_cast<utterance_id>(dealt[id]++ % blocks));
+    return block;
+  }
+};
+
+struct decision_rule {
+  bool by_sign = false;  ///< A pair is a whole win. Otherwise it is split by the model's chance.
+  float threshold = 0;   ///< By sign, a gap up to this is a tie.
+};
+
+/// The scorer has the device, the preference function and the link.
+template <class Scorer = pair_scorer<>>
+struct tabulate_with {
+  Scorer scorer{};
+
+  system_table operator()(const scored_clips& clips, const decision_rule& rule) const {
+    return rule.by_sign ? scorer.count_wins(clips, {pair_scope::same_utterance, rule.threshold})
+                        : scorer.sum_probabilities(clips, pair_scope::same_utterance);
+  }
+};
+
+}  // namespace prefrank

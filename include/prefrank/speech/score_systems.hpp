@@ -1,0 +1,75 @@
+// Scores every system's audio. A system must not gain by losing its worst clips, so a clip that
+// cannot be scored stops the work, unless the caller says how to count it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "prefrank/io/audio_index.hpp"
+#include "prefrank/speech/score_files.hpp"
+#include "prefrank/speech/system_clips.hpp"
+
+namespace prefrank {
+
+enum class gap_rule : std::uint8_t {
+  stop,
+  worst,  ///< It loses to every clip that has a score.
+  skip
+};
+
+struct coverage_error : input_error {
+  using input_error::input_error;
+};
+
+struct coverage_options {
+  gap_rule bad_clips = gap_rule::stop;
+  gap_rule missing = gap_rule::skip;  ///< For an utterance that only other systems have.
+  progress_callback progress{};
+};
+
+inline system_clips score_systems(const network& model, const io::audio_index& audio,
+                                  const coverage_options& options,
+                                  std::vector<std::string>& notes) {
+  system_clips clips{audio.members.systems, audio.members.utterances};
+  std::vector<std::pair<system_id, utterance_id>> losers;
+  const auto settle = [&](const std::vector<std::string>& gaps, gap_rule rule,
+                          const std::string& what) {
+    if (gaps.empty()) return;
+    const std::string count = detail::counted(gaps.size(), "clip") + what;
+    if (rule == gap_rule::stop) throw coverage_error(count + ": " + detail::listed(gaps, 20));
+    notes.push_back(count +
+                    (rule == gap_rule::worst ? ", counted as the worst: " : ", left out: ") +
+                    detail::listed(gaps, 5));
+  };
+  std::vector<std::string> gaps;
+  for (system_id s = 0; s < clips.systems.size() && options.missing != gap_rule::skip; ++s)
+    for (utterance_id u = 0; u < clips.utterances.size(); ++u)
+      if (!audio.files.contains({s, u})) {
+        gaps.push_back(clips.systems[s] + '/' + clips.utterances[u]);
+        losers.emplace_back(s, u);
+      }
+  settle(gaps, options.missing, " missing");
+
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(audio.files.size());
+  for (const auto& [key, path] : audio.files) paths.push_back(path);
+  const std::vector<file_score> scores = score_files(model, paths, notes, options.progress);
+  gaps.clear();
+  float lowest = 0;
+  for (std::size_t k = 0; const auto& [key, path] : audio.files) {
+    if (const auto& [found, problem] = scores[k++]; problem.empty()) {
+      clips.add(key.first, key.second, found);
+      lowest = std::min(lowest, found.score);
+    } else {
+      gaps.push_back(problem);
+      if (options.bad_clips == gap_rule::worst) losers.push_back(key);
+    }
+  }
+  settle(gaps, options.bad_clips, " with no score");
+  for (const auto& [s, u] : losers) clips.add(s, u, {lowest - 100, 1});
+  return clips;
+}
+
+}  // namespace prefrank

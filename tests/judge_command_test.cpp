@@ -1,0 +1,125 @@
+#include <prefrank/io/audio.hpp>
+
+#include "noisy_tones.hpp"
+#include "sounds.hpp"
+
+namespace judge_command_test {
+namespace {
+
+namespace fs = std::filesystem;
+using words = std::vector<std::string>;
+
+/// Systems are named for their SNR. Those of old/ have votes, and those of new/ none.
+struct voted_folder : scratch {
+  voted_folder() {
+    prefrank::random_engine random{1};
+    for (int snr = 0; snr <= 24; snr += 3) {
+      const fs::path system = path(fmt::format("{}/snr{}", snr % 6 == 0 ? "old" : "new", snr));
+      create_directories(system);
+      for (int u = 0; u < 14; ++u)
+        prefrank::io::write_audio(system / fmt::format("u{}.wav", u), noisy_tone(5000, snr, random),
+                                  16000);
+    }
+    std::string table = "system_a,system_b,winner,utterance\n";
+    for (int row = 0; row < 800; ++row) {
+      const auto a = static_cast<int>(random.below(5));
+      const auto b = static_cast<int>((a + 1 + random.below(4)) % 5);
+      table += fmt::format("snr{},snr{},{},u{}\n", 6 * a, 6 * b,
+                           random.uniform() * (1 + std::exp(0.6 * (b - a))) < 1 ? "a" : "b",
+                           random.below(14));
+    }
+    write("votes.csv", table);
+    REQUIRE(train("model", {}).status == 0);
+  }
+
+  command_result train(const std::string& model, words flags) {
+    flags.insert(flags.begin(), {"train", path("votes.csv"), "--audio", path("old"), "--out",
+                                 path(model), "--steps", "80", "--set", "encoder.width=16",
+                                 "--threads", "1", "--format", "json"});
+    return prefrank(flags);
+  }
+
+  command_result judge(const std::string& audio, words flags = {},
+                       const std::string& model = "model") {
+    flags.insert(flags.begin(), {"judge", path(model), path(audio)});
+    if (std::ranges::count(flags, "--format") == 0) flags.insert(flags.end(), {"--format", "json"});
+    return prefrank(flags);
+  }
+};
+
+voted_folder& trained() {
+  static voted_folder folder;
+  return folder;
+}
+
+words order_in(const command_result& result) {
+  words names;
+  const nlohmann::json found = result.json();
+  for (const auto& row : found["systems"]) names.push_back(row["system"]);
+  return names;
+}
+
+words true_order() { return {"snr21", "snr15", "snr9", "snr3"}; }
+
+TEST_CASE("votes train a judge that ranks unheard systems, as a prior for next",
+          "[judge_command]") {
+  voted_folder& folder = trained();
+  CHECK(order_in(folder.judge("new")) == true_order());
+  CHECK(order_in(folder.judge("new", {"--decide", "sign", "--aggregator", "wins"})) ==
+        true_order());
+  CHECK(order_in(folder.judge("new", {"--pairs", "any", "--exclude", "system=snr9"})) ==
+        words{"snr21", "snr15", "snr3"});
+  const std::string prior = folder.write("prior.csv", folder.judge("new", {"--format", "csv"}).out);
+  const command_result next =
+      folder.prefrank({"next", "--audio", folder.path("new"), "--count", "5", "--prior", prior});
+  CHECK(next.status == 0);
+  CHECK(next.err != containing("no prior for"));
+}
+
+TEST_CASE("each way of training on votes learns the order", "[judge_command]") {
+  voted_folder& folder = trained();
+  const words flags = GENERATE(words{"--pseudo-labels", "none", "--loss", "prefsqa"},
+                               words{"--pseudo-labels", "soft", "--aggregator", "differential"},
+                               words{"--hold-out", "systems"});
+  const std::string model = flags[1];
+  const nlohmann::json report = folder.train(model, flags).json();
+  CHECK(report["pseudo_label_agreement"] > 0.65);
+  CHECK(report["majority_agreement"] >= report["pseudo_label_agreement"]);
+  CHECK(order_in(folder.judge("new", {}, model)) == true_order());
+  CHECK(folder.prefrank({"train", folder.path("votes.csv"), "--out", folder.path("x")}).err ==
+        containing("votes need --audio"));
+}
+
+TEST_CASE("--fail-if-worse fails for a worse system alone", "[judge_command]") {
+  voted_folder& folder = trained();
+  fs::create_directories(folder.path("twins"));
+  for (const char* name : {"twins/one", "twins/two"})
+    fs::copy(folder.path("new/snr9"), folder.path(name));
+  CHECK(folder.judge("twins", {"--baseline", "one", "--fail-if-worse"}).status == 0);
+  CHECK(folder.judge("twins", {"--baseline", "two", "--fail-if-worse"}).status == 0);
+  CHECK(folder.judge("new", {"--baseline", "snr3", "--fail-if-worse"}).status == 0);
+  const command_result result = folder.judge("new", {"--baseline", "snr9", "--fail-if-worse"});
+  CHECK(result.status == 3);
+  CHECK(result.err == containing("worse than the baseline: snr3\n"));
+  CHECK(folder.judge("new", {"--baseline", "nobody"}).err == containing("not one of the systems"));
+}
+
+TEST_CASE("a broken system cannot win by losing its clips", "[judge_command]") {
+  voted_folder& folder = trained();
+  fs::copy(folder.path("new"), folder.path("broken"), fs::copy_options::recursive);
+  for (int u = 0; u < 11; ++u) folder.write(fmt::format("broken/snr21/u{}.wav", u), "");
+  const command_result stopped = folder.judge("broken");
+  CHECK(stopped.status == 2);
+  CHECK(stopped.out.empty());
+  CHECK(stopped.err == containing("11 clips with no score"));
+  CHECK(order_in(folder.judge("broken", {"--bad-clips", "worst"})).back() == "snr21");
+  CHECK(folder.judge("broken", {"--bad-clips", "skip"}).json()["systems"][0]["compared"] == 3);
+
+  for (int u = 0; u < 11; ++u) fs::remove(folder.path(fmt::format("broken/snr21/u{}.wav", u)));
+  CHECK(folder.judge("broken").err == containing("11 clips missing"));
+  CHECK(folder.judge("broken", {"--missing", "stop"}).status == 2);
+  CHECK(order_in(folder.judge("broken", {"--missing", "worst"})).back() == "snr21");
+}
+
+}  // namespace
+}  // namespace judge_command_test
