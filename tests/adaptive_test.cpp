@@ -220,3 +220,19 @@ TEST_CASE("a plan from a noisy pilot is not over-hopeful", "[adaptive]") {
   CHECK(mean(raw) > 1.3 * true_spread);
   CHECK_THAT(mean(planned), near_ratio(true_spread, 0.1));
 }
+
+TEST_CASE("a fit with a prior converges where a system is nearly an outlier", "[adaptive]") {
+  constexpr std::uint64_t seed = 10571;  // It takes over 1000 rounds.
+  const auto truth = prefrank::normal_draws(32, 0.5, prefrank::random_engine{seed, 1});
+  auto earlier = prefrank::normal_draws(32, 0.4, prefrank::random_engine{seed, 2});
+  for (std::size_t i = 0; i < 32; ++i) earlier[i] = std::tanh(earlier[i] + truth[i]);
+  earlier[3] += 1.5;
+  earlier[4] += 2;
+  prefrank::simulated_listeners panel(truth, {.seed = seed});
+  prefrank::listening_test test{panel.participants(),
+                                prefrank::adaptive{{.earlier_scores = earlier}},
+                                {.budget = 2289, .seed = seed}};
+  run(test, panel);
+  const prefrank::glm_with_prior fit{prefrank::prior{test.votes().systems, earlier}};
+  CHECK(prefrank::pearson(fit(test.votes()).scores, truth) > 0.9);
+}

@@ -1,6 +1,7 @@
 #include <prefrank/aggregate/counts.hpp>
 #include <prefrank/comparator/laws.hpp>
 #include <prefrank/core/normal.hpp>
+#include <prefrank/core/statistics.hpp>
 #include <prefrank/experiment/run.hpp>
 #include <prefrank/select/pair_balanced.hpp>
 #include <prefrank/speech/judge_systems.hpp>

@@ -132,7 +132,7 @@ TEST_CASE("each degradation strays further as its severity rises", "[vote_traini
   std::vector<float> clean = hiss(32'000, 1);
   for (std::size_t i = 1; i < clean.size(); ++i) clean[i] += 0.9F * clean[i - 1];
   prefrank::set_level(clean, -26);
-  const std::vector noises{hiss(40'000, 2)};
+  const std::vector<challenge::signal> noises{hiss(40'000, 2)};
   for (std::size_t kind = 0; kind < challenge::degradations.size(); ++kind) {
     INFO(challenge::degradations.at(kind).name);
     double before = 0;

@@ -16,7 +16,7 @@ inline void real_ratings(const study& with) {
   const rating_table ratings = io::read_data({table}).groups[0].ratings.only(audio.members.systems);
   constexpr std::size_t folds = 4;
   std::vector found(label_names.size(), outcomes(folds));
-  nn::on_all_threads(std::ssize(found) * folds, [&](std::size_t job) {
+  nn::on_all_threads(label_names.size() * folds, [&](std::size_t job) {
     const auto held = [&](const std::string& name) {
       return ratings.utterances.id(name) % folds == job % folds;
     };

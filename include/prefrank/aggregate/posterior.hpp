@@ -29,7 +29,8 @@ posterior fit_posterior(const Link& link, const tally& totals, std::span<const d
   Eigen::LLT<Eigen::MatrixXd> curvature;
   local_shape shape;
   step_limit limit;
-  for (int round = 0; round < 1000; ++round) {
+  // Tens of rounds are usual. A system on the verge of being an outlier can take thousands.
+  for (int round = 0; round < 100'000; ++round) {
     const Eigen::MatrixXd prior_precision = belief.precision();
     mode = newton_maximise(
         mode,

@@ -43,8 +43,7 @@ class fresh_mixes {
     print_.add(options.augment, options.seconds, options.least_snr, options.most_snr,
                options.softness);
     for (const detail::recording_store* store : {&speech_, &noise_})
-      for (std::size_t k = 0; k < store->files().size(); ++k)
-        print_.add(std::filesystem::file_size(store->files()[k]));
+      for (const std::filesystem::path& file : store->files()) print_.add(file_size(file));
   }
 
   [[nodiscard]] const fingerprint& print() const { return print_; }

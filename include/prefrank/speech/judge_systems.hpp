@@ -3,7 +3,7 @@
 //
 // The blocks of clips are dealt into up to 100 groups, and the fit is repeated without each. With
 // whole wins, a system that never loses would show no variance that way. So the shift that one
-// more block would cause, if it went the other way, is added.
+// more block would cause, if it went the other way, is the least error.
 #pragma once
 
 #include <algorithm>
@@ -142,13 +142,15 @@ judgement judge_systems(const system_clips& clips,
     for (const auto& shift : shifts) centre += shift[i] / static_cast<double>(groups);
     for (auto& shift : shifts) shift[i] = (shift[i] - centre) * std::sqrt(kept);
   }
+  std::vector<double> least(n);
   if (with.rule.by_sign) {
     const auto upset = [&](std::size_t p, int side) {
       return all[p][side] + all[p][1 - side] / static_cast<double>(wins.shared_blocks);
     };
-    shifts.push_back(detail::shift_of(fit(upset), whole));
+    least = detail::shift_of(fit(upset), whole);
   }
-  return {std::move(whole), std::move(wins.blocks), std::move(shifts), std::move(wins.freedom)};
+  return {std::move(whole), std::move(wins.blocks), std::move(shifts), std::move(least),
+          std::move(wins.freedom)};
 }
 
 }  // namespace prefrank

@@ -18,13 +18,15 @@ class judgement {
   ranking ranked;
   std::vector<std::size_t> blocks;  ///< By system: the utterances on which it met another.
 
-  /// A variance is the sum of squares of `shifts`, each of which has a value for every system.
-  /// `freedom` goes by system.
+  /// A variance is the sum of squares of `shifts`, or the square of `least` if that is more. Each
+  /// of them, and `freedom`, has a value for every system.
   judgement(ranking scores, std::vector<std::size_t> compared,
-            std::vector<std::vector<double>> shifts, std::vector<double> freedom)
+            std::vector<std::vector<double>> shifts, std::vector<double> least,
+            std::vector<double> freedom)
       : ranked(std::move(scores)),
         blocks(std::move(compared)),
         shifts_(std::move(shifts)),
+        least_(std::move(least)),
         freedom_(std::move(freedom)) {}
 
   [[nodiscard]] interval score(system_id i) const {
@@ -59,11 +61,13 @@ class judgement {
     double variance = 0;
     for (const std::vector<double>& shift : shifts_) variance += std::pow(shift_of(shift), 2);
     if (freedom < 1 || std::isnan(variance)) return {estimate};
+    variance = std::max(variance, std::pow(shift_of(least_), 2));
     const double reach = detail::t_quantile(0.975, freedom) * std::sqrt(variance);
     return {estimate, std::sqrt(variance), estimate - reach, estimate + reach};
   }
 
   std::vector<std::vector<double>> shifts_;
+  std::vector<double> least_;
   std::vector<double> freedom_;
 };
 

@@ -40,7 +40,7 @@ inline training_data validated_on(const pair_list& held, const network& model,
 /// more(random, labels) may change the `real` labels that a batch draws from the list.
 template <class More>
 void add_batches(training_data& data, const pair_list& list, std::size_t real, const network& model,
-                 const batch_options& options, bandwidth_watch& bandwidth, More more) {
+                 const batch_options& options, bandwidth_watch& bandwidth, const More& more) {
   const auto pairs =
       std::make_shared<stored_pairs>(list, "training", model, bandwidth, options.progress);
   data.fingerprint += pairs->print().text();
