@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
@@ -72,7 +73,7 @@ def snr(study: Study, name: str = "snr", classes: tuple[str, ...] = CONTINUOUS) 
 
 
 def with_rating_noise(table: Path) -> Path:
-    """Noisy labels in every split. The test pairs also stay as they were, in groups of their own."""
+    """Noisy labels in every split. The test pairs also stay as they were, in other groups."""
     draw = random.Random(1)
     with table.open() as source:
         rows = list(csv.DictReader(source))
@@ -139,11 +140,19 @@ def mushra(study: Study, folds: int = 4) -> None:
             )
 
 
+PARTS: dict[str, Callable[[Study], None]] = {
+    "snr": snr,
+    "classes": lambda study: snr(study, "classes", ("",)),
+    "ablation": ablation,
+    "mushra": mushra,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("parts", nargs="+", choices=["snr", "classes", "ablation", "mushra"])
+    parser.add_argument("parts", nargs="+", choices=PARTS)
     parser.add_argument("--command", default=str(ROOT / "build/bin/prefrank"))
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--jobs", type=int, default=1, help="short runs at once")
@@ -151,10 +160,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         study = Study(args.command, args.device, args.jobs, Path(folder))
         for part in args.parts:
-            if part == "classes":
-                snr(study, "classes", ("",))
-            else:
-                {"snr": snr, "ablation": ablation, "mushra": mushra}[part](study)
+            PARTS[part](study)
 
 
 if __name__ == "__main__":
