@@ -76,12 +76,13 @@ function(prefrank_add_optional_targets)
   find_library(PREFRANK_SOXR_LIBRARY soxr)
   find_path(PREFRANK_SNDFILE_INCLUDE sndfile.h)
   find_path(PREFRANK_SOXR_INCLUDE soxr.h)
+  find_path(PREFRANK_XXHASH_INCLUDE xxhash.h)
   if(TARGET prefrank::io AND OpenMP_CXX_FOUND AND PREFRANK_SNDFILE_LIBRARY AND PREFRANK_SOXR_LIBRARY
-     AND PREFRANK_SNDFILE_INCLUDE AND PREFRANK_SOXR_INCLUDE)
+     AND PREFRANK_SNDFILE_INCLUDE AND PREFRANK_SOXR_INCLUDE AND PREFRANK_XXHASH_INCLUDE)
     prefrank_add_interface(speech prefrank::io prefrank::kernels
       ${PREFRANK_SNDFILE_LIBRARY} ${PREFRANK_SOXR_LIBRARY})
     target_include_directories(prefrank::speech INTERFACE
-      ${PREFRANK_SNDFILE_INCLUDE} ${PREFRANK_SOXR_INCLUDE})
+      ${PREFRANK_SNDFILE_INCLUDE} ${PREFRANK_SOXR_INCLUDE} ${PREFRANK_XXHASH_INCLUDE})
     # oneDNN's own package file insists on OpenCL's headers, which we do not need.
     find_path(PREFRANK_DNNL_INCLUDE oneapi/dnnl/dnnl.h)
     find_library(PREFRANK_DNNL_LIBRARY dnnl)

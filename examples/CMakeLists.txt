@@ -2,7 +2,7 @@ if(PREFRANK_BUILD_CLI)
   find_package(CLI11 2 QUIET)
   if(NOT TARGET prefrank::speech OR NOT CLI11_FOUND)
     message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
-                        "soxr and OpenMP. For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
+                        "soxr, xxHash and OpenMP. For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
   endif()
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
   list(FILTER cli_sources EXCLUDE REGEX "/devices.cpp$")

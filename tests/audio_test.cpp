@@ -183,3 +183,17 @@ TEST_CASE("a folder's audio is sorted, without hidden files or loops", "[audio]"
         std::vector<std::filesystem::path>{folder.path("a/c.flac"), folder.path("b.WAV")});
   CHECK_THROWS_AS(io::audio_files_in(folder.path("none")), prefrank::input_error);
 }
+
+TEST_CASE("trimming drops padding at the ends, and keeps pauses", "[audio]") {
+  const scratch folder;
+  std::vector<float> sound = hiss(GENERATE(9000U, 5'000'000U), 1);
+  std::fill_n(sound.begin() + 3000, 3000, 0);
+  std::vector<float> padded(2000, 3e-5F);
+  padded.insert(padded.end(), sound.begin(), sound.end());
+  padded.resize(padded.size() + 900);
+  io::write_audio(folder.path("x.wav"), padded, 16000);
+  std::vector<float> found;
+  io::read_windows(folder.path("x.wav"), {.trim = true},
+                   [&](auto window) { found.insert(found.end(), window.begin(), window.end()); });
+  CHECK((found == sound));
+}

@@ -119,6 +119,12 @@ TEST_CASE("a broken system cannot win by losing its clips", "[judge_command]") {
   CHECK(folder.judge("broken").err == containing("11 clips missing"));
   CHECK(folder.judge("broken", {"--missing", "stop"}).status == 2);
   CHECK(order_in(folder.judge("broken", {"--missing", "worst"})).back() == "snr21");
+
+  for (int u = 11; u < 14; ++u) folder.write(fmt::format("broken/snr21/u{}.wav", u), "");
+  CHECK(folder.judge("broken", {"--bad-clips", "skip"}).err == containing("no clip of 'snr21'"));
+  for (int u = 11; u < 14; ++u) fs::remove(folder.path(fmt::format("broken/snr21/u{}.wav", u)));
+  CHECK(folder.judge("broken").err == containing("no audio is in the folder of snr21"));
+  CHECK(folder.judge("broken", {"--exclude", "system=snr21"}).status == 0);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST_CASE("exact gaps give back the scores, whatever utterances are missing", "[
   CHECK_THAT(found.ranked.scores[0], near(1, 1e-5));
   CHECK_THAT(found.ranked.scores[2], near(-1.25, 1e-5));
   CHECK_THAT(found.score(0).se, near(0, 1e-5));
-  CHECK(found.blocks == std::vector<std::size_t>{5, 12, 12});
+  CHECK(found.compared == std::vector<std::size_t>{5, 12, 12});
 }
 
 TEST_CASE("with counts, the jackknife is the standard error of a sum", "[judge_systems]") {
@@ -59,7 +59,7 @@ TEST_CASE("with counts, the jackknife is the standard error of a sum", "[judge_s
 }
 
 TEST_CASE("intervals cover, and follow the utterances and not the pairs", "[judge_systems]") {
-  const prefrank::judge_policies policies{.rule = {.by_sign = GENERATE(false, true)}, .threads = 1};
+  const prefrank::judge_policies policies{.rule = {.by_sign = GENERATE(false, true)}};
   const std::vector scores{0.6, 0.3, 0.0, 0.0, -0.9};
   const double truth = judge_systems(clips_of(scores, 40'000, 0.8, 999), policies).ranked.scores[0];
   double covered = 0;
@@ -82,6 +82,9 @@ TEST_CASE("a clean sweep is clear on ten utterances, and not on three or one", "
   CHECK(p_after(10) < 0.01);
   CHECK(p_after(3) > 0.05);
   CHECK(std::isnan(p_after(1)));
+  for (std::uint64_t seed = 0; seed < 20; ++seed)
+    CHECK(judge_systems(clips_of({0, 12}, 10, 2.5, seed)).against(1)[0].clearly_negative());
+  CHECK(judge_systems(clips_of({100, 0}, 2, 0.1)).against(1)[0].p > 0.05);
   CHECK(judge_systems(clips_of({5, 0}, 10, 0), {.rule = {true, 6}}).against(1)[0].p == 1);
   CHECK(judge_systems(clips_of({60, 15, 0, -100}, 10, 0.1)).ranked.order() ==
         std::vector<prefrank::system_id>{0, 1, 2, 3});
@@ -94,6 +97,11 @@ TEST_CASE("systems with no shared utterance need any_utterances", "[judge_system
   const auto found = judge_systems(
       clips, prefrank::judge_policies<prefrank::bradley_terry, prefrank::any_utterances>{});
   CHECK(found.against(1)[0].gap.lower > 0);
+  double wins = 0;
+  for (std::size_t a = 0; a < 40; a += 2)
+    for (std::size_t b = 1; b < 40; b += 2)
+      wins += prefrank::logit::probability(clips.scores[a].score - clips.scores[b].score);
+  CHECK_THAT(found.against(1)[0].gap.estimate, near(std::log(wins / (400 - wins)), 1e-4));
 }
 
 TEST_CASE("a system with one clip has no interval, and the others keep theirs", "[judge_systems]") {

@@ -25,7 +25,7 @@ TEST_CASE("tensors and metadata come back as written", "[safetensors]") {
   const io::tensor_file file = io::read_safetensors(folder.path("m"));
   CHECK(file.tensors == small_model().tensors);
   CHECK(file.metadata.at("version") == "1");
-  CHECK(file.metadata.at("checksum") == "crc32:a6cff50c");  // By Python's json and zlib.
+  CHECK(file.metadata.at("checksum") == "xxh128:b74fbba10616d5a96c49bdb435ae8e87");  // By Python.
   io::write_safetensors(folder.path("again"), file);
   CHECK(read_text(folder.path("again")) == read_text(folder.path("m")));
   io::write_safetensors(folder.path("m"), {});

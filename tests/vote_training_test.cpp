@@ -102,7 +102,7 @@ TEST_CASE("real and pseudo pairs weigh the same, within an utterance", "[vote_tr
                                        parts.training_votes, label_kind::soft);
   const prefrank::clip_pair& first = parts.training.pairs[0];
   prefrank::random_engine random{1};
-  const auto pairs = prefrank::pseudo_pairs(parts, labels, 0.5)
+  const auto pairs = prefrank::pseudo_pairs(parts, labels, {})
                          .around({prefrank::target_of(first.a, first.b, first.result)}, random);
   std::array<double, 2> weight{};
   for (const prefrank::pair_target& pair : pairs) {

@@ -14,7 +14,7 @@ namespace challenge {
 
 struct lesson {
   prefrank::label_kind labels = prefrank::label_kind::hard;
-  double pseudo_share = 0.5;
+  prefrank::pseudo_options pseudo{};
   bool by_counts = false;  ///< Aggregate by differential count, and not by BTL.
   bool e2epref = true;
   int rate = 16000;
@@ -47,7 +47,7 @@ inline trained_judge train_judge(const cli::device& device, const prefrank::vote
   const head_options head =
       how.e2epref ? head_options::small().as_e2epref() : head_options::small();
   auto model = device.make_network(small_judge_settings(how.rate, head), how.seed);
-  const batch_options batches{.seed = how.seed, .pseudo_share = how.pseudo_share};
+  const batch_options batches{.seed = how.seed, .pseudo = how.pseudo};
   train(*model, vote_training_data(parts, labels, *model, batches, notes),
         {.steps = how.steps, .validations = 4, .optimiser = small_optimiser(), .seed = how.seed});
   return {std::move(model), labels.agreement()};
@@ -69,8 +69,7 @@ prefrank::system_clips score_some(const prefrank::network& model, prefrank::io::
 inline std::vector<double> judged_scores(const prefrank::system_clips& clips,
                                          const prefrank::name_table& systems,
                                          bool by_sign = false) {
-  const prefrank::judgement found =
-      judge_systems(clips, {.rule = {.by_sign = by_sign}, .threads = 1});
+  const prefrank::judgement found = judge_systems(clips, {.rule = {.by_sign = by_sign}});
   std::vector<double> scores;
   for (const std::string& name : systems) scores.push_back(found.ranked.score(name));
   return scores;

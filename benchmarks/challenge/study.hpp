@@ -18,6 +18,7 @@ struct study {
   std::size_t repeats;
   std::int64_t steps;
   std::uint64_t seed;
+  std::string only;  ///< Part of the names of the rows to run.
 };
 
 inline constexpr std::size_t systems = 32;

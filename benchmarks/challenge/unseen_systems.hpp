@@ -75,28 +75,39 @@ inline std::vector<study_cell> study_cells(std::size_t repeats) {
            outcomes(repeats)});
   cells.push_back({"adaptive", {.e2epref = false}, ", PrefSQA's loss", outcomes(repeats)});
   for (const auto labels : {hard, soft})
-    cells.push_back(
-        {"adaptive", {.labels = labels, .pseudo_share = 1}, ", no real pairs", outcomes(repeats)});
+    cells.push_back({"adaptive",
+                     {.labels = labels, .pseudo = {.share = 1}},
+                     ", no real pairs",
+                     outcomes(repeats)});
+  cells.push_back({"adaptive",
+                   {.pseudo = {.any_utterance = true}},
+                   ", control: any two clips",
+                   outcomes(repeats)});
+  cells.push_back(
+      {"adaptive", {.pseudo = {.share = 0}}, ", control: no pseudo pairs", outcomes(repeats)});
   return cells;
 }
 
 inline void print_cells(const std::vector<study_cell>& cells) {
-  const auto like = [&](const std::string& source, prefrank::label_kind labels) {
-    return std::ranges::find_if(
-               cells, [&](auto& c) { return c.source == source && c.how.labels == labels; })
-        ->chance;
+  // A cell is set against itself if the other was not run.
+  const auto like = [&](const std::string& source, prefrank::label_kind labels,
+                        const outcomes& own) {
+    const auto found = std::ranges::find_if(cells, [&](auto& c) {
+      return c.source == source && c.how.labels == labels && c.variant.empty();
+    });
+    return found != cells.end() ? found->chance : own;
   };
   fmt::print(
       "\nUnseen systems of the simulated challenge: mean (sd) over repeats\n"
       "votes | labels | SRCC | LCC | SRCC against none | LCC against none | SRCC against hard "
       "| SRCC against balanced | SRCC by sign | LCC by sign\n");
   for (const auto& [source, how, variant, own, sign, agreement] : cells) {
-    const outcomes none = like(source, prefrank::label_kind::none);
+    const outcomes none = like(source, prefrank::label_kind::none, own);
     fmt::print("{} | {}{} | {} | {} | {} | {} | {} | {} | {:.3f} | {:.3f}\n", source,
                label_names.at(static_cast<std::size_t>(how.labels)), variant, spread_of(own.srcc),
                spread_of(own.lcc), paired(own.srcc, none.srcc), paired(own.lcc, none.lcc),
-               paired(own.srcc, like(source, prefrank::label_kind::hard).srcc),
-               paired(own.srcc, like("balanced", how.labels).srcc), prefrank::mean(sign.srcc),
+               paired(own.srcc, like(source, prefrank::label_kind::hard, own).srcc),
+               paired(own.srcc, like("balanced", how.labels, own).srcc), prefrank::mean(sign.srcc),
                prefrank::mean(sign.lcc));
   }
   fmt::print("\nvotes | for the pseudo-label | for their pair's majority\n");
@@ -109,6 +120,8 @@ inline void print_cells(const std::vector<study_cell>& cells) {
 inline void unseen_systems(const study& with) {
   const simulated_systems all = simulate_systems(with, false);
   std::vector<study_cell> cells = study_cells(with.repeats);
+  std::erase_if(
+      cells, [&](auto& c) { return (c.source + c.variant).find(with.only) == std::string::npos; });
   prefrank::nn::on_all_threads(
       static_cast<std::int64_t>(cells.size() * with.repeats), [&](std::size_t job) {
         const std::size_t repeat = job / cells.size();

@@ -1,6 +1,6 @@
 // From votes to a judge of new systems. docs/training_study.md has the method and the findings.
 // usage: study_training [part=all|unseen|fresh|real] [repeats=8] [steps=800] [seed=1] [device=cpu]
-//                       [folder=PATH]
+//                       [folder=PATH] [only=PART_OF_A_ROW]
 // The simulated audio goes to the folder and stays there. By default it is temporary.
 #include <map>
 
@@ -10,13 +10,16 @@
 int main(int argc, char** argv) try {
   namespace fs = std::filesystem;
   std::map<std::string, std::string> given{{"part", "all"}, {"repeats", "8"},  {"steps", "800"},
-                                           {"seed", "1"},   {"device", "cpu"}, {"folder", ""}};
+                                           {"seed", "1"},   {"device", "cpu"}, {"folder", ""},
+                                           {"only", ""}};
   for (const std::string word : std::span(argv + 1, argc - 1)) {
     const auto known = given.find(word.substr(0, word.find('=')));
     if (known == given.end() || word == known->first)
       throw prefrank::input_error("no such option: " + word);
     known->second = word.substr(known->first.size() + 1);
   }
+  if (!prefrank::io::is_one_of(given["part"], {"all", "unseen", "fresh", "real"}))
+    throw prefrank::input_error("no such part: " + given["part"]);
   const char* const shared = std::getenv("PREFRANK_SHARED");
   const fs::path temporary = fs::temp_directory_path() / fmt::format("prefrank-study-{}", getpid());
   const challenge::study with{cli::use_device({given["device"]}),
@@ -24,7 +27,8 @@ int main(int argc, char** argv) try {
                               given["folder"].empty() ? temporary : fs::path(given["folder"]),
                               std::stoul(given["repeats"]),
                               std::stol(given["steps"]),
-                              std::stoul(given["seed"])};
+                              std::stoul(given["seed"]),
+                              given["only"]};
   if (!exists(with.data)) {
     fmt::print("skipped: no real speech in {}\n", with.data.string());
     return 0;

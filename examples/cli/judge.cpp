@@ -43,7 +43,7 @@ prefrank::judgement judgement_of(const judge_options& options, const device& whe
           make_model({options.aggregator}).aggregate,
           options.pairs == "same" ? generator(prefrank::same_utterances{})
                                   : prefrank::any_utterances{},
-          where.tabulate, rule, options.threads});
+          where.tabulate, rule});
 }
 
 void fail_if_worse(const prefrank::name_table& systems,
@@ -53,7 +53,7 @@ void fail_if_worse(const prefrank::name_table& systems,
     if (d.a != d.b && std::isnan(d.p))
       throw prefrank::input_error("too few shared utterances to compare " + systems[d.a] +
                                   " with the baseline");
-    if (d.gap.estimate < 0 && d.adjusted_p < 0.05) worse.push_back(systems[d.a]);
+    if (d.clearly_negative()) worse.push_back(systems[d.a]);
   }
   if (!worse.empty())
     throw worse_than_baseline("worse than the baseline: " + prefrank::detail::listed(worse));
@@ -72,6 +72,10 @@ void judge(const judge_options& options) {
   const auto gaps = options.baseline.empty() ? std::vector<prefrank::difference>{}
                                              : found.against(ranked.systems.id(options.baseline));
   for (const prefrank::system_id id : ranked.order()) {
+    if (found.compared[id] == 0)
+      throw prefrank::input_error(
+          "no clip of " + prefrank::io::in_quotes(ranked.systems[id]) +
+          " can be paired; leave it out with --exclude system=NAME, or try --pairs any");
     const prefrank::interval score = found.score(id);
     row cells{{"rank", ranks[id]},
               {"system", ranked.systems[id]},
@@ -80,7 +84,7 @@ void judge(const judge_options& options) {
               {"lower", score.lower},
               {"upper", score.upper},
               {"clips", counts[id]},
-              {"compared", found.blocks[id]},
+              {"compared", found.compared[id]},
               {"component", std::size_t{ranked.component[id]} + 1}};
     if (!gaps.empty()) add_difference(cells, gaps[id], "difference_", true);
     std::erase_if(cells, [](const auto& cell) { return cell.first == "win_chance"; });

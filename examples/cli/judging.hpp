@@ -26,6 +26,7 @@ struct train_options : common_options {
   std::string held = "utterances";
   std::string labels = "hard";
   double pseudo_share = 0.5;
+  std::string pseudo_pairs = "same";
   std::string model = "btl";
   double excerpt = 1;
   bool remix = false;

@@ -10,6 +10,7 @@ namespace cli {
 
 void score(const score_options& options) {
   const auto model = prefrank::load_model(options.model, use_device(options).make_network);
+  results output{{{"clips", {{"file", "score", "sd"}}}}};
   std::vector<std::filesystem::path> paths;
   notes problems;
   for (const std::string& place : options.files) {
@@ -17,10 +18,15 @@ void score(const score_options& options) {
     const auto found = std::filesystem::is_directory(place, unknown)
                            ? prefrank::io::audio_files_in(place)
                            : std::vector<std::filesystem::path>{place};
+    if (const std::size_t others = std::filesystem::is_directory(place, unknown)
+                                       ? prefrank::io::visible_files_in(place).size() - found.size()
+                                       : 0)
+      output.notes.push_back(place + ": skipped " + prefrank::detail::counted(others, "file") +
+                             " with no audio extension; name one to score it");
     if (found.empty()) problems.push_back(place + ": the folder holds no audio files");
     paths.insert(paths.end(), found.begin(), found.end());
   }
-  results output{{{"clips", {{"file", "score", "sd"}}}}};
+
   const auto scores =
       score_files(*model, paths, output.notes, with_progress(0, "scoring").progress);
   const bool has_sd =

@@ -46,7 +46,7 @@ prefrank::batch_options batches(const train_options& options) {
   return {options.batch,
           options.seed,
           options.excerpt,
-          options.pseudo_share,
+          {options.pseudo_share, options.pseudo_pairs == "any"},
           options.remix ? std::optional(prefrank::remix_options{.augment = !options.plain})
                         : std::nullopt,
           with_progress(0, "reading").progress};
@@ -142,6 +142,9 @@ void train(const train_options& options) {
         run.best().step == now.step ? "  (best)" : ""));
     write_report(report, training_report(run, options.out));
   };
+  if (options.report.empty() && std::filesystem::exists(report) &&
+      !std::filesystem::exists(prefrank::checkpoint_of(options.out)))
+    print_note("the earlier " + report + " is now " + prefrank::io::set_aside(report).string());
   const auto run =
       train_to_file(*task.model, task.data, plan, options.out, print_note, {stepped, validated});
   output.tables = {{"history", history_table(run)}};
@@ -149,6 +152,8 @@ void train(const train_options& options) {
   output.fields.emplace_back("validation_accuracy", run.best().validation.accuracy);
   output.notes.push_back(fmt::format("{} holds the weights of step {}, and {} the curves",
                                      options.out, run.best().step, report));
+  if (run.best().validation.at_chance())
+    output.notes.emplace_back("on the validation pairs, this model is no better than chance");
   print(output, options.format);
 }
 

@@ -27,8 +27,10 @@ inline void add_vote_flags(CLI::App& command, train_options& options) {
         add_choice(command, "--pseudo-labels", options.labels, {"none", "hard", "soft"},
                    "Labels for clips, from their systems' scores"),
         command.add_option("--pseudo-share", options.pseudo_share, "Their part of the loss")
-            ->check(CLI::Range(0.01, 1.0))
+            ->check(CLI::Range(0.0, 1.0))
             ->capture_default_str(),
+        add_choice(command, "--pseudo-pairs", options.pseudo_pairs, {"same", "any"},
+                   "Pair clips of the same utterance, or of any"),
         add_model(command, options.model, "--aggregator")})
     flag->needs(audio)->group(group);
 }
@@ -53,7 +55,8 @@ inline void add_learning_flags(CLI::App& command, train_options& options) {
         add_number("--learning-rate", options.learning_rate, 1e-12, "AdamW's peak rate"),
         add_number("--weight-decay", options.weight_decay, 0, "AdamW's decay"),
         add_number("--layer-decay", options.layer_decay, 1e-3,
-                   "Each encoder layer's rate, as a share of the next one's"),
+                   "Each encoder layer's rate, as a share of the next one's")
+            ->check(CLI::Range(0.0, 1.0)),
         add_number("--clip", options.clip, 1e-12, "The gradient's largest norm"), remix,
         add_number("--excerpt", options.excerpt, 0,
                    "Seconds of each clip to learn from at a step; 0 is all")

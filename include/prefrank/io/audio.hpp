@@ -22,6 +22,7 @@ struct audio_options {
   int rate = 16000;
   std::size_t window = 96000;
   std::size_t shortest = 400;
+  bool trim = false;  ///< Leave out silence at the ends, such as a synthesiser's padding.
 };
 
 struct clip_info {
@@ -55,7 +56,7 @@ inline std::size_t usable_size(const mono_clip& clip, const audio_options& optio
                           milliseconds(size), milliseconds(least)));
   constexpr double silence = 1e-20;  // -200 dB. Lossy codecs decode zeros as less than this.
   if (clip.level().variance() < silence)
-    clip.fail(clip.level().power() < silence ? "is silent: every sample is zero"
+    clip.fail(clip.level().power() < silence ? "is silent: every sample is zero, or nearly"
                                              : "is silent: it holds only a constant offset");
   return size;
 }
@@ -77,7 +78,7 @@ inline clip_info read_windows(const std::filesystem::path& path, const audio_opt
                               const std::function<void(std::span<const float>)>& take) {
   prefrank::detail::require(options.window > 0 && options.window / 2 >= options.shortest,
                             "a window must be at least twice as long as the shortest clip");
-  const detail::mono_clip clip(path);
+  const detail::mono_clip clip(path, options.trim);
   const std::size_t size = detail::usable_size(clip, options);
   const std::size_t windows = (size - 1) / options.window + 1;
   std::size_t done = 0;
@@ -101,8 +102,9 @@ inline clip_info read_windows(const std::filesystem::path& path, const audio_opt
   });
   converter.finish(ready);
   hand_over();
+  const double heard = static_cast<double>(clip.size()) / static_cast<double>(clip.level().count());
   const double lost =
-      clip.rate() > options.rate ? 1 - kept.variance() / clip.level().variance() : 0;
+      clip.rate() > options.rate ? 1 - heard * kept.variance() / clip.level().variance() : 0;
   return {clip.rate(), size, std::sqrt(kept.power()), std::max(lost, 0.0)};
 }
 

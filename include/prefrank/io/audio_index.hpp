@@ -18,6 +18,7 @@ namespace prefrank::io {
 struct audio_index {
   roster members;
   std::map<std::pair<system_id, utterance_id>, std::filesystem::path> files;  ///< Absolute.
+  std::vector<std::string> empty_folders{};  ///< Beside the systems' folders, with no audio.
 };
 
 namespace detail {
@@ -89,7 +90,12 @@ inline audio_index read_audio_index(const std::filesystem::path& path, const rea
                                     std::vector<std::string>& notes) {
   auto clips = std::filesystem::is_directory(path) ? detail::clips_in_folder(path, notes)
                                                    : detail::clips_in_table(path, notes);
-  std::erase_if(clips, [&](const auto& clip) { return options.excludes_system(clip.first.first); });
+  for (const auto& rule : options.exclude)
+    if (const auto named =
+            [&](const auto& clip) { return options.same_value(rule.second, clip.first.first); };
+        keyword(rule.first) == "system" && std::erase_if(clips, named) == 0)
+      notes.push_back(path.string() + ": found no audio of " + in_quotes(rule.second) +
+                      " to exclude");
   audio_index index;
   for (const auto& [names, file] : clips) {
     const system_id system = index.members.systems.add(names.first);
@@ -98,15 +104,20 @@ inline audio_index read_audio_index(const std::filesystem::path& path, const rea
     index.members.produced[system].push_back(utterance);
     index.files[{system, utterance}] = file;
   }
+  if (std::filesystem::is_directory(path))
+    for (const auto& entry : std::filesystem::directory_iterator(path))
+      if (const std::string name = with_plain_spaces(entry.path().filename().string());
+          entry.is_directory() && !is_hidden(name) && !index.members.systems.find(name) &&
+          !options.excludes_system(name))
+        index.empty_folders.push_back(name);
   if (index.members.systems.size() < 2)
     throw input_error(path.string() + ": found audio for fewer than 2 systems; expected a folder " +
                       "of system/utterance.wav, or a table of system, utterance and file");
   const std::size_t gaps =
       index.members.systems.size() * index.members.utterances.size() - clips.size();
   if (gaps > 0)
-    notes.push_back(
-        fmt::format("{}: {} missing; two systems are compared on the utterances that they share",
-                    path.string(), detail::counted(gaps, "clip")));
+    notes.push_back(fmt::format("{}: {} missing, as not every system has every utterance",
+                                path.string(), detail::counted(gaps, "clip")));
   return index;
 }
 

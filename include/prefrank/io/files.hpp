@@ -77,6 +77,16 @@ void write_atomically(const std::filesystem::path& path, Write write,
   });
 }
 
+/// Moves a file to the first free name of NAME.1, NAME.2 and so on.
+inline std::filesystem::path set_aside(const std::filesystem::path& path) {
+  for (int number = 1;; ++number)
+    if (std::filesystem::path free = path.string() + '.' + std::to_string(number);
+        !std::filesystem::exists(free)) {
+      std::filesystem::rename(path, free);
+      return free;
+    }
+}
+
 inline bool same_content(const std::filesystem::path& x, const std::filesystem::path& y) {
   std::ifstream first(x, std::ios::binary);
   std::ifstream second(y, std::ios::binary);

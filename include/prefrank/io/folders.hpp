@@ -13,6 +13,8 @@
 
 namespace prefrank::io {
 
+inline bool is_hidden(std::string_view name) { return name.starts_with('.') || name == "__MACOSX"; }
+
 inline bool has_audio_extension(const std::filesystem::path& file) {
   return is_one_of(lowered(file.extension().string()),
                    {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".aiff"});
@@ -30,7 +32,7 @@ inline void add_visible_files(const std::filesystem::path& folder,
   route.push_back(real);
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
-    if (name.starts_with('.') || name == "__MACOSX") continue;
+    if (is_hidden(name)) continue;
     if (std::error_code broken_link; entry.is_directory(broken_link)) {
       add_visible_files(entry.path(), route, files);
     } else {

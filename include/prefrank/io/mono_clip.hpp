@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "prefrank/io/power_meter.hpp"
+#include "prefrank/io/sound_extent.hpp"
 #include "prefrank/io/sound_file.hpp"
 
 namespace prefrank::io::detail {
@@ -20,17 +21,22 @@ class mono_clip {
  public:
   static constexpr std::size_t most_kept = 1U << 22U;
 
-  explicit mono_clip(const std::filesystem::path& path) : path_(path), file_(path) {
+  /// Trimming leaves out silence of 50 ms or more at the ends. The level is still the whole clip's.
+  explicit mono_clip(const std::filesystem::path& path, bool trim = false)
+      : path_(path), file_(path) {
     const std::size_t channels = file_.channels();
+    sound_extent extent;
     std::vector<power_meter> meters(channels > 1 ? channels : 0);
     for (auto block = file_.next(); !block.empty(); block = file_.next()) {
       check_samples(block);
       for (std::size_t c = 0; c < meters.size(); ++c) meters[c].add(block.subspan(c), channels);
       const auto mono = mix_in_place(block, channels);
       level_.add(mono);
-      if (size() <= most_kept) kept_.insert(kept_.end(), mono.begin(), mono.end());
+      if (trim) extent.add(mono);
+      if (level_.count() <= most_kept) kept_.insert(kept_.end(), mono.begin(), mono.end());
     }
-    if (size() == 0) fail("is empty: it has a header and no samples");
+    if (level_.count() == 0) fail("is empty: it has a header and no samples");
+    range_ = trim ? extent.range(rate() / 20) : std::pair{std::size_t{0}, level_.count()};
     // Unrelated channels give their mix 1 / channels^2 of their summed power, and like ones more.
     double unrelated = 0;
     for (const power_meter& meter : meters) unrelated += meter.variance();
@@ -39,29 +45,32 @@ class mono_clip {
   }
 
   [[nodiscard]] int rate() const { return file_.rate(); }
-  [[nodiscard]] std::size_t size() const { return level_.count(); }
+  [[nodiscard]] std::size_t size() const { return range_.second - range_.first; }
   [[nodiscard]] const power_meter& level() const { return level_; }
   [[noreturn]] void fail(std::string_view cause) const { file_.fail(cause); }
 
   /// Calls take(samples) on consecutive small pieces.
   template <class Take>
   void for_each_block(Take take) const {
-    if (kept_.size() == size()) {
+    const auto [first, end] = range_;
+    if (kept_.size() == level_.count()) {
       constexpr std::size_t step = 8192;
-      for (std::size_t at = 0; at < size(); at += step)
-        take(std::span(kept_).subspan(at, std::min(step, size() - at)));
+      for (std::size_t at = first; at < end; at += step)
+        take(std::span(kept_).subspan(at, std::min(step, end - at)));
       return;
     }
     sound_file again(path_);
     std::size_t seen = 0;
-    for (auto block = again.next(); !block.empty(); block = again.next()) {
+    for (auto block = again.next(); !block.empty() && seen <= level_.count();
+         block = again.next()) {
       check_samples(block);
       const auto mono = mix_in_place(block, again.channels());
+      const std::size_t from = std::max(first, seen);
+      const std::size_t to = std::min(end, seen + mono.size());
+      if (from < to) take(mono.subspan(from - seen, to - from));
       seen += mono.size();
-      if (seen > size()) break;
-      take(mono);
     }
-    if (seen != size()) fail("changed while it was being read");
+    if (seen != level_.count()) fail("changed while it was being read");
   }
 
  private:
@@ -85,6 +94,7 @@ class mono_clip {
   std::filesystem::path path_;
   sound_file file_;
   power_meter level_;
+  std::pair<std::size_t, std::size_t> range_;
   std::vector<float> kept_;
 };
 

@@ -1,11 +1,10 @@
 // Reads and writes the safetensors format.
 //
-// The format has no checksum, so ours goes in the metadata: the CRC-32 of the compact JSON
-//   [{other metadata}, {name: [shape, CRC-32 of the tensor's bytes]}], with sorted keys.
+// The format has no checksum, so ours goes in the metadata: the XXH128 of the compact JSON
+//   [{other metadata}, {name: [shape, XXH128 of the tensor's bytes]}], with sorted keys.
 // It finds damage, and is no defence against forgery.
 #pragma once
 
-#include <boost/crc.hpp>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -15,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "prefrank/core/parallel.hpp"
+#include "prefrank/io/content_hash.hpp"
 #include "prefrank/io/files.hpp"
 #include "prefrank/io/safetensors_header.hpp"
 #include "prefrank/io/tensor_file.hpp"
@@ -24,26 +23,15 @@ namespace prefrank::io {
 
 namespace detail {
 
-inline std::uint32_t crc_of(const void* data, std::size_t bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(data, bytes);
-  return crc.checksum();
-}
-
-inline std::string checksum_of(const tensor_file& file) {
-  std::vector<const std::vector<float>*> data;
-  data.reserve(file.tensors.size());
-  for (const auto& [name, tensor] : file.tensors) data.push_back(&tensor.values);
-  std::vector<std::uint32_t> sums(data.size());
-  parallel_for(data.size(), {}, [&](std::size_t i) {
-    sums[i] = crc_of(data[i]->data(), data[i]->size() * sizeof(float));
-  });
-  auto summary = nlohmann::json::array({file.metadata, nlohmann::json::object()});
+inline std::string checksum_of(const std::map<std::string, std::string>& metadata,
+                               const std::map<std::string, stored_tensor>& tensors) {
+  auto summary = nlohmann::json::array({metadata, nlohmann::json::object()});
   summary[0].erase("checksum");
-  for (std::size_t i = 0; const auto& [name, tensor] : file.tensors)
-    summary[1][name] = nlohmann::json::array({tensor.shape, sums[i++]});
+  for (const auto& [name, tensor] : tensors)
+    summary[1][name] =
+        nlohmann::json::array({tensor.shape, content_hash(as_bytes(std::span(tensor.values)))});
   const std::string text = summary.dump();
-  return fmt::format("crc32:{:08x}", crc_of(text.data(), text.size()));
+  return "xxh128:" + content_hash(as_bytes(std::span(text)));
 }
 
 inline tensor_file read_tensors(const std::filesystem::path& path) {
@@ -62,7 +50,7 @@ inline tensor_file read_tensors(const std::filesystem::path& path) {
     file.tensors[place.name] = {std::move(place.shape), std::move(values)};
   }
   const auto stored = file.metadata.find("checksum");
-  if (stored != file.metadata.end() && stored->second != checksum_of(file))
+  if (stored != file.metadata.end() && stored->second != checksum_of(file.metadata, file.tensors))
     throw input_error("it is damaged: its checksum does not match its content");
   return file;
 }
@@ -85,7 +73,7 @@ inline void write_safetensors(const std::filesystem::path& path, const tensor_fi
     header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {at, at + bytes}}};
     at += bytes;
   }
-  header["__metadata__"]["checksum"] = detail::checksum_of(file);
+  header["__metadata__"]["checksum"] = detail::checksum_of(file.metadata, file.tensors);
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // So that the data is aligned when mapped.
   const std::uint64_t size = text.size();

@@ -110,7 +110,7 @@ inline std::vector<std::string> assign_splits(pair_list& list, std::uint64_t see
   };
   if (count(split::validation) > 0) return notes;
 
-  const std::size_t wanted = std::max<std::size_t>(1, (15 * train.size() + 50) / 100);
+  const std::size_t wanted = held_out_of(train.size());
   random_engine random(seed, stream::hold_out);
   const auto group = detail::connected_groups(graph).of;
   const std::string apart = "they share no clip with the training pairs";

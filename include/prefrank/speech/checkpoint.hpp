@@ -63,17 +63,11 @@ inline training_run load_checkpoint(const std::filesystem::path& path, const std
   return run;
 }
 
-/// Moves an earlier model to the first free name of MODEL.1, MODEL.2 and so on.
-inline std::filesystem::path set_aside(const std::filesystem::path& path) {
-  for (int number = 1;; ++number)
-    if (std::filesystem::path free = path.string() + '.' + std::to_string(number);
-        !std::filesystem::exists(free)) {
-      std::filesystem::rename(path, free);
-      return free;
-    }
-}
-
 }  // namespace detail
+
+inline std::filesystem::path checkpoint_of(const std::filesystem::path& model) {
+  return model.string() + ".checkpoint";
+}
 
 /// Throws input_error unless training could write here, and would displace nothing but a model.
 inline void check_model_path(const std::filesystem::path& path) {
@@ -94,7 +88,7 @@ inline training_run train_to_file(network& model, const training_data& data,
                                   const std::function<void(const std::string&)>& note,
                                   const training_observer& observer = {}) {
   check_model_path(path);
-  const std::filesystem::path checkpoint = path.string() + ".checkpoint";
+  const std::filesystem::path checkpoint = checkpoint_of(path);
   const std::string identity = detail::run_identity(model, data, options);
   model.start_training(options.optimiser);
   training_run run;
@@ -104,7 +98,7 @@ inline training_run train_to_file(network& model, const training_data& data,
   }
   const auto validated = [&](const training_run& so_far) {
     if (so_far.history.size() == 1 && std::filesystem::exists(path))
-      note("the earlier model is now " + detail::set_aside(path).string());
+      note("the earlier model is now " + io::set_aside(path).string());
     detail::save_checkpoint(checkpoint, identity, model, so_far);
     if (so_far.best().step == so_far.step())
       save_model(path, model.configuration(), so_far.best_weights);

@@ -39,11 +39,13 @@ class fresh_mixes {
     if (speech_.files().empty() || noise_.files().empty())
       throw input_error(
           "mixing afresh needs speech and noise that can be read, in the columns "
-          "speech_a and noise_a that 'pairs snr' writes");
+          "speech_a and noise_a that 'pairs snr' writes" +
+          (notes.empty() ? "" : "; " + notes.back()));
     print_.add(options.augment, options.seconds, options.least_snr, options.most_snr,
                options.softness);
     for (const detail::recording_store* store : {&speech_, &noise_})
-      for (const std::filesystem::path& file : store->files()) print_.add(file_size(file));
+      for (std::size_t k = 0, end = store->files().size(); k != end; ++k)
+        print_.add(static_cast<float>((*store)[k]->power));
   }
 
   [[nodiscard]] const fingerprint& print() const { return print_; }

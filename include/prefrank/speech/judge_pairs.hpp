@@ -12,30 +12,6 @@
 
 namespace prefrank {
 
-/// The pairs for which keep(pair) holds, and only their files.
-template <class Keep>
-pair_list pairs_where(const pair_list& list, Keep keep) {
-  pair_list part{.groups = list.groups};
-  std::vector<std::uint32_t> position(list.files.size(), unknown);
-  for (clip_pair pair : list.pairs) {
-    if (!keep(pair)) continue;
-    for (std::uint32_t* clip : {&pair.a, &pair.b}) {
-      if (position.at(*clip) == unknown) {
-        position[*clip] = static_cast<std::uint32_t>(part.files.size());
-        part.files.push_back(list.files[*clip]);
-        if (!list.sources.empty()) part.sources.push_back(list.sources[*clip]);
-      }
-      *clip = position[*clip];
-    }
-    part.pairs.push_back(pair);
-  }
-  return part;
-}
-
-inline pair_list pairs_in(const pair_list& list, split part) {
-  return pairs_where(list, [&](const clip_pair& pair) { return pair.part == part; });
-}
-
 inline judged_pair judge_pair(const clip_pair& pair, clip_score<float> a, clip_score<float> b,
                               double tie_margin) {
   const outcome_chances chances = chances_of(a, b, tie_margin);

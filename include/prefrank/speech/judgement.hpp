@@ -16,15 +16,14 @@ namespace prefrank {
 class judgement {
  public:
   ranking ranked;
-  std::vector<std::size_t> blocks;  ///< By system: the utterances on which it met another.
+  std::vector<std::size_t> compared;  ///< By system: its clips that met another system's.
 
   /// A variance is the sum of squares of `shifts`, or the square of `least` if that is more. Each
   /// of them, and `freedom`, has a value for every system.
-  judgement(ranking scores, std::vector<std::size_t> compared,
-            std::vector<std::vector<double>> shifts, std::vector<double> least,
-            std::vector<double> freedom)
+  judgement(ranking scores, std::vector<std::size_t> met, std::vector<std::vector<double>> shifts,
+            std::vector<double> least, std::vector<double> freedom)
       : ranked(std::move(scores)),
-        blocks(std::move(compared)),
+        compared(std::move(met)),
         shifts_(std::move(shifts)),
         least_(std::move(least)),
         freedom_(std::move(freedom)) {}

@@ -12,7 +12,7 @@
 namespace prefrank {
 
 /// Gives each clip a block, numbered below the number of clips or of utterances. Clips of different
-/// systems in one block are paired, and different blocks count as independent.
+/// systems in one block are paired.
 template <class G>
 concept pair_generator = requires(const G& generate, const system_clips& clips) {
   { generate(clips) } -> std::convertible_to<std::vector<utterance_id>>;
@@ -23,24 +23,15 @@ struct same_utterances {
   std::vector<utterance_id> operator()(const system_clips& clips) const { return clips.utterance; }
 };
 
-/// For systems that say different things. Each one's clips are dealt into as many blocks as the
-/// smallest system has clips, so all systems meet in every block.
+/// Every clip meets every clip of the other systems. It is for systems that say different things.
 struct any_utterances {
   std::vector<utterance_id> operator()(const system_clips& clips) const {
-    std::size_t blocks = clips.system.size();
-    for (const std::size_t count : clips.counts())
-      blocks = count > 0 ? std::min(blocks, count) : blocks;
-    std::vector<std::size_t> dealt(clips.systems.size());
-    std::vector<utterance_id> block;
-    block.reserve(clips.system.size());
-    for (const system_id id : clips.system)
-      block.push_back(static_cast<utterance_id>(dealt[id]++ % blocks));
-    return block;
+    return std::vector<utterance_id>(clips.scores.size());
   }
 };
 
 struct decision_rule {
-  bool by_sign = false;  ///< A pair is a whole win. Otherwise it is split by the model's chance.
+  bool by_sign = false;  ///< A pair is a whole win. Otherwise it is split by the link.
   float threshold = 0;   ///< By sign, a gap up to this is a tie.
 };
 

@@ -17,8 +17,8 @@ namespace prefrank {
 struct batch_options {
   std::size_t pairs = 32;  ///< A batch has twice as many clips, or fewer if pairs share them.
   std::uint64_t seed = 1;
-  double excerpt = 1;                    ///< Seconds of each clip to learn from. Zero is all of it.
-  double pseudo_share = 0.5;             ///< Of the loss, where there are pseudo-labels.
+  double excerpt = 1;  ///< Seconds of each clip to learn from. Zero is all of it.
+  pseudo_options pseudo{};
   std::optional<remix_options> remix{};  ///< Mix afresh from the training pairs' sources.
   progress_callback progress{};          ///< Of reading the clips.
 };
@@ -64,6 +64,10 @@ inline training_data pair_training_data(const pair_list& list, const network& mo
   training_data data =
       detail::validated_on(pairs_in(list, split::validation), model, options, bandwidth);
   const pair_list learned = pairs_in(list, split::train);
+  if (const std::size_t shared = shared_sources(learned, pairs_in(list, split::validation));
+      shared > 0)
+    notes.push_back("training and validation share " + detail::counted(shared, "recording") +
+                    " of speech or noise, so validation accuracy may be too high");
   if (options.remix) {
     const auto mixes =
         std::make_shared<fresh_mixes>(learned, model.format(), *options.remix, notes);
@@ -87,16 +91,14 @@ inline training_data vote_training_data(const vote_split& votes, const pseudo_la
   training_data data = detail::validated_on(votes.validation, model, options, bandwidth);
   data.best_by = criterion::loss;
   const bool pseudo = labels.kind() != label_kind::none;
-  const auto widen = [mixer = pseudo_pairs(votes, labels, options.pseudo_share), pseudo](
-                         random_engine& random, auto& pairs) {
+  const pseudo_pairs mixer(votes, labels, options.pseudo);
+  const auto widen = [=](random_engine& random, auto& pairs) {
     if (pseudo) pairs = mixer.around(pairs, random);
   };
-  const std::size_t real =
-      pseudo ? std::max<std::size_t>(1, 2 * options.pairs / pseudo_pairs::group_size)
-             : options.pairs;
+  const std::size_t real = pseudo ? mixer.votes_for(2 * options.pairs) : options.pairs;
   detail::add_batches(data, votes.training, real, model, options, bandwidth, widen);
   fingerprint print;
-  print.add(static_cast<int>(labels.kind()), options.pseudo_share);
+  print.add(static_cast<int>(labels.kind()), options.pseudo.share, options.pseudo.any_utterance);
   for (const double score : labels.scores().scores) print.add(score);
   data.fingerprint += print.text();
   bandwidth.add_note(notes);

@@ -1,4 +1,4 @@
-// Pseudo-labels: every clip inherits its system's score from aggregated votes, so any two clips of
+// Pseudo-labels: every clip inherits its system's score from aggregated votes, so two clips of
 // different systems make a training pair.
 //
 //   hard   the better system wins, as in the source paper

@@ -1,8 +1,8 @@
-// Mixes pseudo pairs with real ones. Each drawn vote grows into a group of clips of its utterance.
-// Every two clips of a group are a pseudo pair, and every vote between them is a real pair.
+// Mixes pseudo pairs with real ones. Each drawn vote grows into a group of clips. Every two clips
+// of a group are a pseudo pair, and every vote between them is a real pair.
 //
-// The source paper pairs any two clips. Within an utterance the words cancel, so a small model
-// learns far more from the same clips.
+// By default a group is of one utterance. The words then cancel, so a small model learns more than
+// from any two clips, which the source paper pairs.
 #pragma once
 
 #include <algorithm>
@@ -16,26 +16,38 @@
 
 namespace prefrank {
 
+struct pseudo_options {
+  double share = 0.5;  ///< Of the loss.
+  bool any_utterance = false;
+};
+
 class pseudo_pairs {
  public:
   static constexpr std::size_t group_size = 8;
 
-  /// `share` is the pseudo pairs' part of the loss.
-  pseudo_pairs(const vote_split& votes, pseudo_labels labels, double share)
+  pseudo_pairs(const vote_split& votes, pseudo_labels labels, const pseudo_options& options)
       : labels_(std::move(labels)),
-        share_(share),
+        share_(options.share),
         system_(votes.system),
         utterance_(votes.utterance) {
-    detail::require(share > 0 && share <= 1, "the pseudo-labels' share must be in (0, 1]");
+    detail::require(share_ >= 0 && share_ <= 1, "the pseudo-labels' share must be from 0 to 1");
+    if (options.any_utterance) utterance_.assign(utterance_.size(), 0);
     for (std::int64_t clip = 0; clip < std::ssize(utterance_); ++clip)
       saying_[utterance_[clip]].push_back(clip);
     for (const clip_pair& pair : votes.training.pairs)
       votes_[{pair.a, pair.b}].push_back(target_of(pair.a, pair.b, pair.result));
   }
 
+  /// So many votes grow into about so many clips.
+  [[nodiscard]] std::size_t votes_for(std::size_t clips) const {
+    const std::size_t usual = std::clamp<std::size_t>(
+        system_.size() / std::max<std::size_t>(saying_.size(), 1), 2, group_size);
+    return std::max<std::size_t>(1, clips / usual);
+  }
+
   /// Clips go by their positions in the split's training list.
-  std::vector<pair_target> around(const std::vector<pair_target>& drawn,
-                                  random_engine& random) const {
+  [[nodiscard]] std::vector<pair_target> around(const std::vector<pair_target>& drawn,
+                                                random_engine& random) const {
     std::vector<pair_target> pseudo;
     std::vector<pair_target> real;
     for (const pair_target& vote : drawn) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "prefrank/speech/bandwidth_watch.hpp"
 #include "prefrank/speech/clip_file.hpp"
 
 namespace prefrank {

@@ -32,6 +32,9 @@ struct coverage_options {
 inline system_clips score_systems(const network& model, const io::audio_index& audio,
                                   const coverage_options& options,
                                   std::vector<std::string>& notes) {
+  if (!audio.empty_folders.empty())
+    throw input_error("no audio is in the folder of " + detail::listed(audio.empty_folders) +
+                      "; if that is no system, exclude it");
   system_clips clips{audio.members.systems, audio.members.utterances};
   std::vector<std::pair<system_id, utterance_id>> losers;
   const auto settle = [&](const std::vector<std::string>& gaps, gap_rule rule,

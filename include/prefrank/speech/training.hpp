@@ -19,6 +19,10 @@ struct validation_result {
   double loss = 0;
   double accuracy = 0;
   double scale = 1;  ///< A factor for the scores, which would calibrate the chances.
+
+  [[nodiscard]] bool at_chance() const {
+    return accuracy <= 0.5 || loss > 0.995 * std::numbers::ln2;
+  }
 };
 
 /// What picks the best weights. Where labels are as noisy as single votes, accuracy is too coarse.
@@ -51,6 +55,7 @@ struct training_options {
 inline nn::adamw_options small_optimiser(double rate = 2e-3, double weight_decay = 0.2,
                                          double layer_decay = 1) {
   return {.groups = {{"head.", rate, weight_decay, 1, false},
+                     {"semantic_encoder.", rate, weight_decay, layer_decay, false},
                      {"", rate, weight_decay, layer_decay, false}},
           .beta2 = 0.99};
 }

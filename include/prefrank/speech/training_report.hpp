@@ -21,19 +21,21 @@ inline io::result_table history_table(const training_run& run) {
 }
 
 inline std::string training_report(const training_run& run, const std::string& model_name) {
-  io::line_chart losses{"Loss of the pairs", "step", "cross-entropy"};
-  losses.lines = {{"training", 0}, {"validation", 1}};
-  io::line_chart accuracy{"Accuracy", "step", "% of decided pairs"};
-  accuracy.lines = {{"validation", 1}};
-  for (const training_point& p : run.history) {
-    const auto step = static_cast<double>(p.step);
-    losses.lines[0].points.push_back({step, p.training_loss});
-    losses.lines[1].points.push_back({step, p.validation.loss});
-    accuracy.lines[0].points.push_back({step, 100 * p.validation.accuracy});
-  }
-  return io::html_page(
-      "Training of " + model_name,
-      io::html_row(io::to_svg(losses) + io::to_svg(accuracy)) + io::html_table(history_table(run)));
+  std::string charts;
+  const auto add = [&](const char* title, const char* unit, auto measure) {
+    io::line_chart chart{title, "step", unit};
+    io::chart_line& line = chart.lines.emplace_back(io::chart_line{title});
+    for (const training_point& p : run.history)
+      line.points.push_back({static_cast<double>(p.step), measure(p)});
+    charts += io::to_svg(chart);
+  };
+  add("Training loss", "the pairs' loss", [](auto& p) { return p.training_loss; });
+  add("Validation loss", "cross-entropy at the best scale",
+      [](auto& p) { return p.validation.loss; });
+  add("Validation accuracy", "% of decided pairs",
+      [](auto& p) { return 100 * p.validation.accuracy; });
+  return io::html_page("Training of " + model_name,
+                       io::html_row(charts) + io::html_table(history_table(run)));
 }
 
 }  // namespace prefrank

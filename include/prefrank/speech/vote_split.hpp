@@ -38,7 +38,7 @@ inline std::set<std::string> names_to_hold(const std::set<std::string>& voted, h
     throw input_error("holding out systems needs votes on at least 3, with their utterances");
   std::vector<std::string> names(voted.begin(), voted.end());
   random_engine{seed, stream::hold_out}.shuffle(names);
-  names.resize(std::max<std::size_t>(1, (15 * names.size() + 50) / 100));
+  names.resize(held_out_of(names.size()));
   return {names.begin(), names.end()};
 }
 
