@@ -12,6 +12,7 @@ foreach(source IN LISTS study_sources)
   list(APPEND programs study_${name})
 endforeach()
 
+target_link_libraries(study_encoder PRIVATE prefrank::speech)
 target_link_libraries(study_training PRIVATE prefrank_devices)
 target_include_directories(study_training PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 

@@ -76,6 +76,24 @@ TEST_CASE("one command trains a judge that evaluate, score and compare use", "[j
   CHECK(compared(50, 52)["p_tie"] > compared(100, 10)["p_tie"]);
 }
 
+TEST_CASE("shards cover a folder once, counted from 0 or from 1", "[judging_command]") {
+  judging_folder& folder = trained();
+  std::filesystem::create_directories(folder.path("some"));
+  for (int k = 0; k < 7; ++k) fs::copy(folder.clip(k), folder.path("some"), fs::copy_options::skip_existing);
+  const auto shard = [&](const std::string& which) {
+    return folder.prefrank({"score", folder.path("model"), folder.path("some"), "--shard", which, "--format", "json"});
+  };
+  const int first = GENERATE(0, 1);
+  std::multiset<std::string> names;
+  for (int k = first; k < first + 3; ++k) {
+    const nlohmann::json found = shard(fmt::format("{}/3", k)).json();
+    for (const auto& row : found["clips"]) names.insert(row["file"].get<std::string>());
+  }
+  CHECK(names.size() == 7);
+  CHECK(std::set(names.begin(), names.end()).size() == 7);
+  CHECK(shard("4/3").status == 2);
+}
+
 TEST_CASE("a 48 kHz stereo copy scores almost the same", "[judging_command]") {
   judging_folder& folder = trained();
   const auto fast = io::resampled(io::read_audio(folder.clip(60), 16000), 16000, 48000);

@@ -6,6 +6,7 @@
 
 #include "cpu_results.hpp"
 #include "noisy_tones.hpp"
+#include "stored_tensors.hpp"
 #include "testing.hpp"
 
 namespace prefsqa_test {
@@ -15,16 +16,9 @@ namespace nn = prefrank::nn;
 using cpu = nn::cpu<float>;
 using encoder = prefrank::spectral_encoder<cpu>;
 
-prefrank::tensor_map under(const prefrank::tensor_map& all, const std::string& prefix) {
-  prefrank::tensor_map part;
-  for (const auto& [name, tensor] : all)
-    if (name.starts_with(prefix)) part[name.substr(prefix.size())] = tensor;
-  return part;
-}
-
 TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[prefsqa]") {
   const auto stored =
-      prefrank::io::read_safetensors(PREFRANK_SOURCE_DIR "/tests/fixtures/parity.safetensors")
+      prefrank::io::read_safetensors(fixture("parity.safetensors"))
           .tensors;
   prefrank::head_options head = tiny_head();
   head.layer_drop = 0;
@@ -51,11 +45,11 @@ TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[pre
     if (step == 1) {
       check(verdicts.values(), "verdicts");
       check(loss.total.values(), "loss");
-      for (const auto& [name, value] : parameters) check(value.gradient(), "gradients/" + name);
+      for (const auto& [name, value, fixed] : parameters) check(value.gradient(), "gradients/" + name);
     }
     optimiser.step(step);
   }
-  for (const auto& [name, value] : parameters) check(value.values(), "after/" + name);
+  for (const auto& [name, value, fixed] : parameters) check(value.values(), "after/" + name);
 }
 
 TEST_CASE("white noise of unit power fills each band with 1, at any rate", "[prefsqa]") {
@@ -161,7 +155,7 @@ TEST_CASE("two encoders feed a branch each", "[prefsqa]") {
     INFO(name);
     CHECK((tensor == before.at(name)) == name.starts_with("semantic_encoder."));
   }
-  CHECK(failure_of([&] { network_on_cpu(all, 1); }) == containing("encoder"));
+  CHECK(failure_of([&] { network_on_cpu(all, 1); }) == containing("semantic_encoder is not"));
 }
 
 TEST_CASE("chances sum to one, and swap with the clips", "[prefsqa]") {

@@ -54,11 +54,11 @@ void add_evaluation(const row& label, const prefrank::evaluation& found, results
 
 void evaluate(const evaluate_options& options) {
   const prefrank::network_maker make = use_device({options.device, options.threads}).make_network;
-  std::vector<std::string> names{options.model};
+  std::vector<std::string> names{options.model.path};
   if (!options.against.empty()) names.push_back(options.against);
   std::vector<std::unique_ptr<prefrank::network>> models;
   models.reserve(names.size());
-  for (const std::string& name : names) models.push_back(prefrank::load_model(name, make));
+  for (const std::string& name : names) models.push_back(prefrank::load_model(name, make, models.empty() ? options.model.encoders : notes{}));
   results output{{{"calibration", {}}, {"accuracy", {}}}};
   const prefrank::pair_list list = chosen_pairs(options, output.notes);
 

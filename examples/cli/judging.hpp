@@ -14,12 +14,16 @@ struct train_options : common_options {
   std::size_t batch = 32;
   std::size_t accumulate = 1;
   std::size_t validations = 20;
-  double learning_rate = 2e-3;
-  double weight_decay = 0.2;
+  std::optional<double> learning_rate;
+  std::optional<double> weight_decay;
   double layer_decay = 1;
   double clip = 1;
   int rate = prefrank::audio_format{}.rate;
-  std::string head = "small";
+  std::string head;  ///< Empty: small from scratch, and paper on pretrained encoders.
+  std::vector<std::string> encoders;
+  bool fine_tune = false;
+  double encoder_rate = 3e-5;
+  std::string preset;
   std::vector<std::string> changes;  ///< Settings, as KEY=VALUE.
   std::string loss;                  ///< Empty: e2epref for votes, and prefsqa for pairs.
   std::string audio;
@@ -28,27 +32,34 @@ struct train_options : common_options {
   double pseudo_share = 0.5;
   std::string pseudo_pairs = "same";
   std::string model = "btl";
-  double excerpt = 1;
+  std::optional<double> excerpt;
   bool remix = false;
   bool plain = false;
   bool exact = false;
 };
 
+/// A model's file, and where its frozen encoders now are.
+struct model_source {
+  std::string path;
+  std::vector<std::string> encoders;
+};
+
 struct evaluate_options : common_options {
   std::string device = "cpu";
-  std::string model;
+  model_source model;
   std::string against;
   std::string split;  ///< Empty: the test pairs if there are any, and otherwise all.
 };
 
 struct score_options : device_options {
-  std::string model;
+  model_source model;
   std::vector<std::string> files;
   std::string format = "table";
+  std::pair<std::size_t, std::size_t> shard{0, 1};
 };
 
 struct judge_options : device_options {
-  std::string model;
+  model_source model;
   std::string audio;
   prefrank::io::read_options read;
   std::string format = "table";

@@ -6,9 +6,10 @@
 namespace cli {
 
 inline CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::string& help,
-                                   std::string& model) {
+                                   model_source& model) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("model", model, "A file from `prefrank train`")->required();
+  command.add_option("model", model.path, "A file from `prefrank train`")->required();
+  add_encoders(command, model.encoders, "Where a frozen model's encoders are, if they have moved");
   return command;
 }
 
@@ -85,7 +86,9 @@ struct judging_commands {
     add_evaluate(app, evaluation);
     add_clip_command(app, "score", "Score clips; higher is better", scoring,
                      "Audio files or folders")
-        .callback([this] { score(scoring); });
+        .callback([this] { score(scoring); })
+        ->add_option("--shard", scoring.shard, "Score only every Nth file, from the Ith; I counts from 0 or from 1")
+        ->delimiter('/')->type_name("I/N");
     add_clip_command(app, "compare", "Which of two clips is preferred", comparison,
                      "Two audio files")
         .callback([this] { compare(comparison); })

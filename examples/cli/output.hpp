@@ -20,6 +20,7 @@ struct results {
   cli::notes notes{};
 };
 
+void print_text(const std::string& text);
 void print(const results& output, const std::string& format);
 
 /// These go out at once, and clear any progress bar first.

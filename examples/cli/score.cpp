@@ -8,45 +8,53 @@
 
 namespace cli {
 
-void score(const score_options& options) {
-  const auto model = prefrank::load_model(options.model, use_device(options).make_network);
-  results output{{{"clips", {{"file", "score", "sd"}}}}};
-  std::vector<std::filesystem::path> paths;
-  notes problems;
-  for (const std::string& place : options.files) {
-    std::error_code unknown;
-    const auto found = std::filesystem::is_directory(place, unknown)
-                           ? prefrank::io::audio_files_in(place)
-                           : std::vector<std::filesystem::path>{place};
-    if (const std::size_t others = std::filesystem::is_directory(place, unknown)
-                                       ? prefrank::io::visible_files_in(place).size() - found.size()
-                                       : 0)
-      output.notes.push_back(place + ": skipped " + prefrank::detail::counted(others, "file") +
-                             " with no audio extension; name one to score it");
-    if (found.empty()) problems.push_back(place + ": the folder holds no audio files");
-    paths.insert(paths.end(), found.begin(), found.end());
-  }
+namespace {
 
-  const auto scores =
-      score_files(*model, paths, output.notes, with_progress(0, "scoring").progress);
-  const bool has_sd =
-      prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
-  for (std::size_t k = 0; k < paths.size(); ++k) {
-    const auto& [found, problem] = scores[k];
-    if (!problem.empty()) {
-      problems.push_back(problem);
-      continue;
+std::vector<std::filesystem::path> files_to_score(const score_options& options, notes& said, notes& problems) {
+  const auto [shard, shards] = options.shard;
+  if (shards == 0 || shard > shards) throw prefrank::input_error("--shard I/N needs I from 0 to N, and N from 1");
+  std::vector<std::filesystem::path> paths;
+  std::size_t position = 0;
+  for (const std::string& place : options.files) {
+    std::vector<std::filesystem::path> found{place};
+    if (std::error_code unknown; std::filesystem::is_directory(place, unknown)) {
+      found = prefrank::io::visible_files_in(place);
+      if (const auto others = std::erase_if(found, std::not_fn(prefrank::io::has_audio_extension)))
+        said.push_back(place + ": skipped " + prefrank::detail::counted(others, "file") + " with no audio extension; name one to score it");
     }
-    output.tables[0].second.rows.push_back(
-        {paths[k].string(), double{found.score},
-         has_sd ? std::sqrt(double{found.variance}) : prefrank::math::not_a_number});
+    if (found.empty()) problems.push_back(place + ": the folder holds no audio files");
+    for (std::filesystem::path& path : found)
+      if (position++ % shards == shard % shards) paths.push_back(std::move(path));
   }
-  print(output, options.format);
+  return paths;
+}
+
+}  // namespace
+
+void score(const score_options& options) {
+  results output{{{"clips", {{"file", "score", "sd"}}}}};
+  notes problems;
+  const auto paths = files_to_score(options, output.notes, problems);
+  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network, options.model.encoders);
+  const bool has_sd = prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
+  const bool streams = options.format == "csv";  // The other formats need every row first.
+  prefrank::io::result_table& table = output.tables[0].second;
+  if (streams) print_text(to_csv(table));
+  const auto take = [&](std::size_t k, const prefrank::file_score& scored) {
+    if (!scored.problem.empty()) return problems.push_back(scored.problem);
+    std::vector<prefrank::io::table_cell> cells{paths[k].string(), double{scored.found.score},
+        has_sd ? std::sqrt(double{scored.found.variance}) : prefrank::math::not_a_number};
+    if (streams) return print_text(prefrank::io::csv_line(cells));
+    table.rows.push_back(std::move(cells));
+  };
+  for_each_score(*model, paths, output.notes, with_progress(0, "scoring").progress, take);
+  if (streams) output.tables.clear();
+  print(output, streams ? "table" : options.format);
   fail_for_clips(problems);
 }
 
 void compare(const score_options& options) {
-  const auto model = prefrank::load_model(options.model, use_device(options).make_network);
+  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network, options.model.encoders);
   results output{{{"pairs", {}}}};
   notes problems;
   const auto alone = [&](const std::filesystem::path& path) {  // So the order cannot matter.

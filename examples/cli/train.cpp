@@ -2,39 +2,15 @@
 #include <prefrank/io/read_pairs.hpp>
 #include <prefrank/speech/assign_splits.hpp>
 #include <prefrank/speech/checkpoint.hpp>
-#include <prefrank/speech/model_settings.hpp>
 #include <prefrank/speech/pair_training.hpp>
 #include <prefrank/speech/training_report.hpp>
 
 #include "inputs.hpp"
-#include "judging.hpp"
 #include "models.hpp"
+#include "recipe.hpp"
 
 namespace cli {
 namespace {
-
-prefrank::settings model_settings(const train_options& options,
-                                  const prefrank::pair_list& learned) {
-  auto head = options.head == "paper" ? prefrank::head_options{} : prefrank::head_options::small();
-  head.ties = !options.remix && std::ranges::any_of(learned.pairs, [](const auto& pair) {
-    return pair.result == prefrank::outcome::tie;
-  });
-  if (options.loss == "e2epref" || (options.loss.empty() && !options.audio.empty()))
-    head = head.as_e2epref();
-  prefrank::settings all = prefrank::small_judge_settings(options.rate, head);
-  for (const std::string& change : options.changes) {
-    const std::size_t sign = change.find('=');
-    const auto found = all.find(change.substr(0, sign));
-    if (sign == std::string::npos || found == all.end()) {
-      std::vector<std::string> known;
-      for (const auto& [key, value] : all) known.push_back(fmt::format("{}={}", key, value));
-      throw prefrank::input_error("--set " + change + ": expected one of " +
-                                  prefrank::detail::listed(known, 100));
-    }
-    found->second = change.substr(sign + 1);
-  }
-  return all;
-}
 
 struct lesson {
   std::unique_ptr<prefrank::network> model;
@@ -45,7 +21,7 @@ struct lesson {
 prefrank::batch_options batches(const train_options& options) {
   return {options.batch,
           options.seed,
-          options.excerpt,
+          options.excerpt.value_or(options.encoders.empty() ? 1 : 0),
           {options.pseudo_share, options.pseudo_pairs == "any"},
           options.remix ? std::optional(prefrank::remix_options{.augment = !options.plain})
                         : std::nullopt,
@@ -66,7 +42,7 @@ lesson from_pairs(const train_options& options, prefrank::network_maker make, re
   for (std::string& note : assign_splits(list, options.seed))
     output.notes.push_back(std::move(note));
   const prefrank::pair_list learned = pairs_in(list, prefrank::split::train);
-  auto model = make(model_settings(options, learned), options.seed);
+  auto model = fresh_model(options, make, learned);
   auto data = pair_training_data(list, *model, batches(options), output.notes);
   return {std::move(model), std::move(data),
           options.remix
@@ -95,23 +71,10 @@ lesson from_votes(const train_options& options, prefrank::network_maker make, re
       fmt::format("of the training votes, {:.1f}% agree with the order of the systems' "
                   "scores, and {:.1f}% with their pair's majority",
                   100 * with_labels, 100 * with_majority));
-  auto model = make(model_settings(options, votes.training), options.seed);
+  auto model = fresh_model(options, make, votes.training);
   auto data = vote_training_data(votes, labels, *model, batches(options), output.notes);
   return {std::move(model), std::move(data),
           prefrank::usual_steps(votes.training.pairs.size(), options.batch * options.accumulate)};
-}
-
-prefrank::training_options schedule(const train_options& options, std::int64_t usual_steps) {
-  prefrank::training_options plan{
-      .steps = options.steps.value_or(usual_steps),
-      .accumulate = static_cast<std::int64_t>(options.accumulate),
-      .validations = static_cast<std::int64_t>(options.validations),
-      .optimiser = prefrank::small_optimiser(options.learning_rate, options.weight_decay,
-                                             options.layer_decay),
-      .seed = options.seed,
-      .learning = {.exact = options.exact}};
-  plan.optimiser.clip = options.clip;
-  return plan;
 }
 
 }  // namespace

@@ -89,15 +89,16 @@ inline std::string csv_cell(const table_cell& value) {
   return real != nullptr && std::isfinite(*real) ? fmt::format("{}", *real) : "";
 }
 
-inline std::string to_csv(const result_table& table) {
+template <class Cells>
+std::string csv_line(const Cells& values) {
   std::string text;
-  const auto add_line = [&](const auto& values) {
-    for (std::size_t k = 0; k < values.size(); ++k)
-      text.append(k > 0 ? "," : "").append(csv_cell(values[k]));
-    text += '\n';
-  };
-  add_line(table.columns);
-  for (const auto& row : table.rows) add_line(row);
+  for (std::size_t k = 0; k < values.size(); ++k) text.append(k > 0 ? "," : "").append(csv_cell(values[k]));
+  return text + '\n';
+}
+
+inline std::string to_csv(const result_table& table) {
+  std::string text = csv_line(table.columns);
+  for (const auto& row : table.rows) text += csv_line(row);
   return text;
 }
 

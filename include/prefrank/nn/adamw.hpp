@@ -51,7 +51,7 @@ class adamw {
       const std::size_t first = slots_.size();
       std::vector<int> layers;
       for (const parameter<B>& p : left) {
-        if (!in_group(p) || group.rate == 0) continue;
+        if (!in_group(p) || group.rate == 0 || p.fixed) continue;
         p.value.want_gradient();
         layers.push_back(layer_of(p.name, layers.empty() ? -1 : layers.back()));
         slots_.push_back({p.name, p.value, group.rate,

@@ -31,6 +31,14 @@ class buffer {
     if (!values.empty()) B::upload(data() + offset, values.data(), values.size_bytes());
   }
 
+  void upload_floats(std::span<const float> values, idx offset = 0) const {
+    if constexpr (std::is_same_v<T, float>) {
+      upload(values, offset);
+    } else {
+      upload(std::vector<T>(values.begin(), values.end()), offset);
+    }
+  }
+
   /// Waits for the kernels that are still running.
   [[nodiscard]] std::vector<T> download() const {
     std::vector<T> values(size_);

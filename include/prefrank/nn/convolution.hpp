@@ -15,9 +15,10 @@ struct kernel_shape {
   idx taps = 3;  ///< Odd.
   idx stride = 1;
   idx dilation = 1;
+  bool centred = true;  ///< Otherwise a window starts at its frame, and may have any number of taps.
 
   /// From a window's centre, in input frames.
-  [[nodiscard]] PREFRANK_KERNEL idx offset(idx tap) const { return (tap - taps / 2) * dilation; }
+  [[nodiscard]] PREFRANK_KERNEL idx offset(idx tap) const { return (centred ? tap - taps / 2 : tap) * dilation; }
 };
 
 namespace detail {
@@ -61,6 +62,19 @@ void fold(sink<scalar_of<B>> out, const scalar_of<B>* x, idx cols, row_groups fr
   });
 }
 
+template <backend B>
+tensor<B> unfolded(tape& t, const sequence<B>& x, const packing<B>& windows, kernel_shape shape) {
+  const idx in = x.frames.cols();
+  tensor<B> wide(windows.rows(), shape.taps * in);
+  unfold<B>(wide.data(), x.frames.data(), in, x.clips.groups(), windows.groups(), shape);
+  if (t.follows(x.frames))
+    t.record(wide, [=] {
+      fold<B>(x.frames.gradient_sink(), wide.gradient().data(), in, x.clips.groups(),
+                      windows.groups(), shape);
+    });
+  return wide;
+}
+
 }  // namespace detail
 
 /// x [frames, in], weight [out, taps x in] and bias [1, out].
@@ -71,14 +85,7 @@ sequence<B> convolve(tape& t, const sequence<B>& x, const tensor<B>& weight, con
   require_shape(shape.taps % 2 == 1 && weight.cols() == shape.taps * in, "convolve",
                 "the weight must hold an odd number of taps, each as wide as the input");
   const packing<B> windows = x.clips.windowed(1, shape.stride);
-  const tensor<B> wide(windows.rows(), shape.taps * in);
-  detail::unfold<B>(wide.data(), x.frames.data(), in, x.clips.groups(), windows.groups(), shape);
-  if (t.follows(x.frames))
-    t.record(wide, [=] {
-      detail::fold<B>(x.frames.gradient_sink(), wide.gradient().data(), in, x.clips.groups(),
-                      windows.groups(), shape);
-    });
-  return {linear(t, wide, weight, bias, kind), windows};
+  return {linear(t, detail::unfolded(t, x, windows, shape), weight, bias, kind), windows};
 }
 
 /// The same at stride 1, for an input that is wider than the output. The weight is [taps x out,

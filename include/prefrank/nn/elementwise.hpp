@@ -28,10 +28,18 @@ tensor<B> add(tape& t, const tensor<B>& x, const tensor<B>& other, scalar_of<B> 
 
 template <backend B>
 tensor<B> gelu(tape& t, const tensor<B>& x) {
-  const tensor<B> copy(x.rows(), x.cols());
-  put_scaled<B>({copy.data()}, x.data(), x.size());
-  if (t.follows(x)) t.record(copy, [=] { x.give_gradient(copy.gradient()); });
-  return detail::add_bias_gelu(t, copy, {1, x.cols(), filled<B>(x.cols(), 0)});
+  using T = scalar_of<B>;
+  tensor<B> y(x.rows(), x.cols());
+  T* const ys = y.data();
+  const T* const xs = x.data();
+  B::for_each(1, y.size(), [=] PREFRANK_KERNEL(idx, idx i) { ys[i] = detail::gelu_of(xs[i]); });
+  if (t.follows(x))
+    t.record(y, [=] {
+      T* const dy = y.gradient().data();
+      B::for_each(1, y.size(), [=] PREFRANK_KERNEL(idx, idx i) { dy[i] *= detail::gelu_slope(xs[i]); });
+      x.give_gradient(y.gradient());
+    });
+  return y;
 }
 
 template <backend B>

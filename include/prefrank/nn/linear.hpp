@@ -31,6 +31,12 @@ tensor<B> project(tape& t, const tensor<B>& x, const tensor<B>& weight) {
 
 namespace detail {
 
+template <class T>
+PREFRANK_KERNEL T gelu_of(T x) { return x * math::lane::normal_cdf(x); }
+
+template <class T>
+PREFRANK_KERNEL T gelu_slope(T x) { return math::lane::normal_cdf(x) + x * math::lane::normal_density(x); }
+
 // These overwrite x, so it must be the result of an operation whose backward pass does not read it,
 // and have no other use.
 
@@ -57,8 +63,7 @@ tensor<B> add_bias_gelu(tape& t, const tensor<B>& x, const tensor<B>& bias) {
   const T* const b = bias.data();
   if (!t.follows(x, bias)) {
     B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) {
-      const T v = xs[r * cols + c] + b[c];
-      xs[r * cols + c] = v * math::lane::normal_cdf(v);
+      xs[r * cols + c] = gelu_of(xs[r * cols + c] + b[c]);
     });
     return x;
   }
@@ -66,9 +71,8 @@ tensor<B> add_bias_gelu(tape& t, const tensor<B>& x, const tensor<B>& bias) {
   T* const ys = y.data();
   B::for_each(x.rows(), cols, [=] PREFRANK_KERNEL(idx r, idx c) {
     const T v = xs[r * cols + c] + b[c];
-    const T cdf = math::lane::normal_cdf(v);
-    ys[r * cols + c] = v * cdf;
-    xs[r * cols + c] = cdf + v * math::lane::normal_density(v);  // The slope.
+    ys[r * cols + c] = gelu_of(v);
+    xs[r * cols + c] = gelu_slope(v);
   });
   t.record(y, [=] {
     T* const dy = y.gradient().data();

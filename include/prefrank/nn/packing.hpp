@@ -1,6 +1,7 @@
 // Clips of any lengths, one after another with no padding. No operation lets one clip see another.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -28,6 +29,12 @@ class packing {
   [[nodiscard]] idx rows() const { return starts_->back(); }
   [[nodiscard]] idx start(idx clip) const { return (*starts_)[clip]; }
   [[nodiscard]] idx length(idx clip) const { return start(clip + 1) - start(clip); }
+
+  [[nodiscard]] idx longest() const {
+    idx most = 0;
+    for (idx clip = 0; clip < clips(); ++clip) most = std::max(most, length(clip));
+    return most;
+  }
 
   /// For kernels, which need the packing to stay alive.
   [[nodiscard]] row_groups groups() const { return {clips(), rows(), device_starts_.data()}; }

@@ -17,7 +17,11 @@ template <backend B>
 struct parameter {
   std::string name;
   tensor<B> value;
+  bool fixed = false;  ///< It comes from elsewhere, and is neither trained nor saved.
 };
+
+/// As a seed, it skips drawing weights that are about to be replaced.
+inline constexpr std::uint64_t no_weights = ~std::uint64_t{0};
 
 template <backend B>
 using parameter_list = std::vector<parameter<B>>;
@@ -35,37 +39,45 @@ class scope {
     return inner;
   }
 
+  /// Its parameters are fixed, and have no values until they are given some.
+  [[nodiscard]] scope fixed() const {
+    scope inner = *this;
+    inner.fixed_ = true;
+    inner.seed_ = no_weights;
+    return inner;
+  }
+
   [[nodiscard]] tensor<B> constant(const std::string& name, idx cols, double value) const {
-    return make(name, 1, std::vector<double>(cols, value));
+    return add(name, {1, cols, filled<B>(cols, static_cast<scalar_of<B>>(value))});
   }
 
   /// Uniform within 1 / sqrt(fan_in) of zero. The values follow from the seed and the name, so
   /// switching one module off leaves the others as they were.
   [[nodiscard]] tensor<B> uniform(const std::string& name, idx rows, idx cols, idx fan_in) const {
+    if (seed_ == no_weights) return add(name, {rows, cols});
     random_engine random{seed_};
     for (const char letter : prefix_ + name)
       random = random_engine{random(), static_cast<unsigned char>(letter)};
     std::vector<double> values(rows * cols);
     const double bound = 1 / std::sqrt(static_cast<double>(fan_in));
     for (double& value : values) value = bound * (2 * random.uniform() - 1);
-    return make(name, rows, values);
+    return add(name, {rows, cols, uploaded<B>(values)});
   }
 
  private:
-  [[nodiscard]] tensor<B> make(const std::string& name, idx rows,
-                               const std::vector<double>& values) const {
+  [[nodiscard]] tensor<B> add(const std::string& name, tensor<B> made) const {
     const auto taken = [&](const parameter<B>& p) { return p.name == prefix_ + name; };
-    require_shape(!values.empty() && std::none_of(list_->begin(), list_->end(), taken), "scope",
+    require_shape(made.size() > 0 && std::none_of(list_->begin(), list_->end(), taken), "scope",
                   "a parameter needs a size and a name of its own");
-    tensor<B> made(rows, std::ssize(values) / rows, uploaded<B>(values));
-    made.want_gradient();
-    list_->push_back({prefix_ + name, made});
+    made.want_gradient(!fixed_);
+    list_->push_back({prefix_ + name, made, fixed_});
     return made;
   }
 
   parameter_list<B>* list_;
   std::uint64_t seed_;
   std::string prefix_;
+  bool fixed_ = false;
 };
 
 }  // namespace prefrank::nn

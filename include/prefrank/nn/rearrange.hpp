@@ -63,8 +63,7 @@ tensor<B> columns(tape& t, const tensor<B>& x, idx first, idx count) {
   detail::put_columns<B>({y.data()}, x.rows(), count, x.data(), x.cols(), first);
   if (t.follows(x))
     t.record(y, [=] {
-      if (x.gradient().data() == nullptr) x.give_gradient(filled<B>(x.size(), 0));
-      detail::put_into_columns<B>(x.gradient_sink(), x.cols(), first, y.gradient().data(), x.rows(),
+      detail::put_into_columns<B>({x.gradient_to_add_to(), true}, x.cols(), first, y.gradient().data(), x.rows(),
                                   count);
     });
   return y;

@@ -72,6 +72,13 @@ class tensor {
     return wants_gradient() ? gradient_sink() : sink<scalar>{};
   }
 
+  /// For a caller that adds to only some elements. Null if the tensor wants no gradient.
+  [[nodiscard]] scalar* gradient_to_add_to() const {
+    if (!wants_gradient()) return nullptr;
+    if (gradient().data() == nullptr) state_->gradient = filled<B>(size(), 0);
+    return gradient().data();
+  }
+
   /// Adds a buffer that the caller no longer needs. The first is kept, not copied.
   void give_gradient(const buffer<B>& more) const {
     if (!wants_gradient()) return;

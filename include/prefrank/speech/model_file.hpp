@@ -6,7 +6,7 @@
 #include <string>
 
 #include "prefrank/io/safetensors.hpp"
-#include "prefrank/speech/network.hpp"
+#include "prefrank/speech/pretrained.hpp"
 
 namespace prefrank {
 
@@ -49,11 +49,12 @@ inline void save_model(const std::filesystem::path& path, const network& model) 
 
 /// `make` decides the device and the encoders. Throws input_error for a damaged file, or for one
 /// with other encoders.
-inline std::unique_ptr<network> load_model(const std::filesystem::path& path, network_maker make) {
+inline std::unique_ptr<network> load_model(const std::filesystem::path& path, network_maker make, const std::vector<std::string>& encoder_folders = {}) {
   const io::tensor_file file = detail::read_versioned(path, "model");
   try {
-    std::unique_ptr<network> model = make(file.metadata, 0);
+    std::unique_ptr<network> model = make(file.metadata, nn::no_weights);
     model->set_weights(file.tensors);
+    load_frozen_encoders(*model, encoder_folders);
     return model;
   } catch (const input_error& error) {
     throw input_error(path.string() + ": " + error.what());

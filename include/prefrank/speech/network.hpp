@@ -62,6 +62,9 @@ class network {
   /// These throw input_error unless the names and shapes are exactly the model's.
   virtual void set_weights(const tensor_map& tensors) = 0;
   virtual void set_moments(const tensor_map& tensors) = 0;
+  /// Those whose names start with the prefix, by the rest of their names. A frozen encoder, which
+  /// weights() leaves out, gets its own only this way.
+  virtual void set_encoder(const std::string& prefix, const tensor_map& tensors) = 0;
 };
 
 /// Builds a network with fresh weights from its settings and a seed.

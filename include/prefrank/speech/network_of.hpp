@@ -20,9 +20,11 @@ class network_of final : public network {
 
  public:
   network_of(settings all, std::uint64_t seed)
-      : settings_(std::move(all)), model_(nn::scope<B>(parameters_, seed), settings_) {}
+      : settings_(std::move(all)), model_(nn::scope<B>(parameters_, seed), settings_) {
+    for (const nn::parameter<B>& p : parameters_) (p.fixed ? unset_ : own_).push_back(p);
+  }
 
-  [[nodiscard]] const nn::parameter_list<B>& parameters() const { return parameters_; }
+  
   [[nodiscard]] const settings& configuration() const override { return settings_; }
   [[nodiscard]] std::size_t shortest() const override { return model_.shortest(); }
   [[nodiscard]] double tie_margin() const override { return model_.loss().tie_margin(); }
@@ -80,7 +82,7 @@ class network_of final : public network {
 
   double take_loss() override { return std::exchange(loss_, nn::filled<B>(1, 0)).download()[0]; }
 
-  [[nodiscard]] tensor_map weights() const override { return detail::saved(parameters_); }
+  [[nodiscard]] tensor_map weights() const override { return detail::saved(own_); }
   [[nodiscard]] tensor_map scaled_weights(double factor) const override {
     tensor_map all = weights();
     for (auto& [name, tensor] : all)
@@ -91,9 +93,18 @@ class network_of final : public network {
   [[nodiscard]] tensor_map moments() const override {
     return detail::saved(optimiser_.value().moments());
   }
-  void set_weights(const tensor_map& tensors) override { detail::restore(parameters_, tensors); }
+  void set_weights(const tensor_map& tensors) override { detail::restore(own_, tensors); }
   void set_moments(const tensor_map& tensors) override {
     detail::restore(optimiser_.value().moments(), tensors);
+  }
+
+ void set_encoder(const std::string& prefix, const tensor_map& tensors) override {
+    const auto inside = [&](const nn::parameter<B>& p) { return p.name.starts_with(prefix); };
+    nn::parameter_list<B> part;
+    for (const nn::parameter<B>& p : parameters_)
+      if (inside(p)) part.push_back({p.name.substr(prefix.size()), p.value});
+    detail::restore(part, tensors);
+    std::erase_if(unset_, inside);
   }
 
  private:
@@ -101,6 +112,7 @@ class network_of final : public network {
   template <class Use>
   void for_each_part(std::span<const clip_source> clips, idx most, nn::tape_options options,
                      Use use) const {
+    detail::require(unset_.empty(), "the model's frozen encoders have not been loaded");
     detail::pack_windows<B>(clips, most, [&](const nn::sequence<B>& audio, const auto& terms) {
       nn::tape t(options);
       options.key = random_engine{options.key}();
@@ -120,6 +132,8 @@ class network_of final : public network {
   settings settings_;
   nn::parameter_list<B> parameters_;
   Model model_;
+  nn::parameter_list<B> own_;
+  nn::parameter_list<B> unset_;
   std::optional<nn::adamw<B>> optimiser_;
   nn::buffer<B> loss_ = nn::filled<B>(1, 0);
 };

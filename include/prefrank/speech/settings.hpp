@@ -27,7 +27,7 @@ std::string shortest_text(T value) {
 /// Adds each field as "prefix.name".
 template <class Options>
 void store_options(Options options, const std::string& prefix, settings& all) {
-  options.describe([&](const char* name, auto value, auto... /*limits*/) {
+  options.describe([&](const std::string& name, auto value, auto... /*limits*/) {
     all[prefix + '.' + name] = detail::shortest_text(+value);
   });
 }
@@ -36,7 +36,7 @@ void store_options(Options options, const std::string& prefix, settings& all) {
 template <class Options>
 Options options_from(const settings& all, const std::string& prefix) {
   Options options{};
-  options.describe([&](const char* name, auto& value, double least = 0, double most = 1) {
+  options.describe([&](const std::string& name, auto& value, double least = 0, double most = 1) {
     const std::string key = prefix + '.' + name;
     const auto found = all.find(key);
     if (found == all.end()) throw input_error("the setting " + key + " is missing");

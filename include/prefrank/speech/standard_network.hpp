@@ -4,6 +4,7 @@
 #include "prefrank/speech/network_of.hpp"
 #include "prefrank/speech/prefsqa.hpp"
 #include "prefrank/speech/spectral_encoder.hpp"
+#include "prefrank/speech/transformer_encoder.hpp"
 
 namespace prefrank {
 
@@ -13,6 +14,9 @@ using small_judge = prefsqa<B, spectral_encoder<B>>;
 /// A network_maker, such as standard_network<nn::cpu<float>>.
 template <nn::backend B>
 std::unique_ptr<network> standard_network(const settings& all, std::uint64_t seed) {
+  using pretrained = transformer_encoder<B>;
+  if (!all.contains("encoder")) return make_network<prefsqa<B, pretrained, pretrained>>(all, seed);
+  if (all.at("encoder") == transformer_options::name) return make_network<prefsqa<B, pretrained>>(all, seed);
   return make_network<small_judge<B>>(all, seed);
 }
 

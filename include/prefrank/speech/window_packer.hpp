@@ -22,7 +22,7 @@ inline nn::idx total_samples(std::span<const clip_source> clips) {
 /// The terms pool windows into their clips.
 template <nn::backend B, class Use>
 void pack_windows(std::span<const clip_source> clips, nn::idx most, Use use) {
-  using T = nn::scalar_of<B>;
+  
   nn::idx left = total_samples(clips);
   nn::buffer<B> space;
   nn::idx used = 0;
@@ -43,11 +43,7 @@ void pack_windows(std::span<const clip_source> clips, nn::idx most, Use use) {
       if (size > unread) throw input_error("a clip grew while it was in use");
       if (used + size > space.size()) flush();
       if (used == 0) space = nn::buffer<B>(std::max(size, std::min(most, left)));
-      if constexpr (std::is_same_v<T, float>) {
-        space.upload(window, used);
-      } else {
-        space.upload(std::vector<T>(window.begin(), window.end()), used);
-      }
+      space.upload_floats(window, used);
       terms.push_back({k, std::ssize(lengths),
                        static_cast<double>(size) / static_cast<double>(clips[k].samples)});
       lengths.push_back(size);

@@ -1,0 +1,158 @@
+#include <prefrank/io/audio.hpp>
+#include <prefrank/nn/cpu.hpp>
+#include <prefrank/speech/encoder_laws.hpp>
+#include <prefrank/speech/named_buffers.hpp>
+#include <prefrank/speech/pretrained.hpp>
+#include <prefrank/speech/transformer_encoder.hpp>
+
+#include "noisy_tones.hpp"
+#include "sounds.hpp"
+#include "stored_tensors.hpp"
+
+namespace pretrained_test {
+namespace {
+
+namespace fs = std::filesystem;
+namespace nn = prefrank::nn;
+using cpu = nn::cpu<float>;
+using encoder = prefrank::transformer_encoder<cpu>;
+using words = std::vector<std::string>;
+
+/// Checks the states, and the gradients of the sum of their sines if the folder has any.
+void check_against_transformers(const std::string& folder) {
+  INFO(folder);
+  const prefrank::hub_model hub = prefrank::read_hub_model(folder);
+  const auto expected = prefrank::io::read_safetensors(folder + "/expected.safetensors").tensors;
+  const prefrank::tensor_map slopes = under(expected, "gradient/");
+  nn::parameter_list<cpu> parameters;
+  const encoder model({parameters, nn::no_weights}, hub.options, 16000);
+  prefrank::detail::restore(parameters, hub.weights);
+  const std::vector<float>& audio = expected.at("audio").values;
+  nn::tape t({.records = !slopes.empty()});
+  const auto states = model(t, {{std::ssize(audio), 1, audio}, nn::packing<cpu>({std::ssize(audio)})}).states;
+  REQUIRE(states.size() == under(expected, "state/").size());
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    std::vector<float> values = states[k].values().download();
+    CHECK(relative_error(values, expected.at(fmt::format("state/{:02}", k)).values) < 1e-4);
+    for (float& x : values) x = std::cos(x);
+    states[k].give_gradient(nn::uploaded<cpu>(values));
+  }
+  if (slopes.empty()) return;
+  t.backward();
+  const auto wanted = from_hub_names(prefrank::detail::hub_tensors(slopes), hub.options);
+  for (const auto& p : parameters) {
+    INFO(p.name);
+    CHECK(relative_error(p.value.gradient().download(), wanted.at(p.name).values) < 1e-4);
+  }
+}
+
+TEST_CASE("tiny models of each variant match transformers, with their gradients", "[pretrained]") {
+  const std::string folder = fixture(GENERATE("wav2vec2_base", "wav2vec2_large", "wavlm_base", "wavlm_large"));
+  check_against_transformers(folder);
+  CHECK(prefrank::check_encoder_laws<cpu, encoder>(prefrank::read_hub_model(folder).options, 16000).broken == no_law);
+}
+
+TEST_CASE("a full-size model matches transformers", "[.full_size]") {
+  const char* const folder = std::getenv("PREFRANK_ENCODER");
+  REQUIRE(folder != nullptr);
+  check_against_transformers(folder);
+}
+
+TEST_CASE("a wrong or incomplete folder gets its cause", "[pretrained]") {
+  scratch folder;
+  fs::copy(fixture("wavlm_base"), folder.path("m"));
+  const auto config = nlohmann::json::parse(read_text(folder.path("m/config.json")));
+  const auto refusal = [&] { return failure_of([&] { prefrank::read_hub_model(folder.path("m")); }); };
+  const auto refusal_with = [&](const char* key, const nlohmann::json& value) {
+    nlohmann::json changed = config;
+    changed[key] = value;
+    folder.write("m/config.json", changed.dump());
+    return refusal();
+  };
+  CHECK(refusal_with("model_type", "hubert") == containing("model_type is 'hubert'"));
+  CHECK(refusal_with("hidden_act", "relu") == containing("hidden_act must be \"gelu\""));
+  CHECK(refusal_with("hidden_size", "wide") == containing("wrong kind of value for hidden_size"));
+  CHECK(refusal_with("hidden_size", 1'000'000) == containing("width must be a number from"));
+  CHECK(refusal_with("num_hidden_layers", 1) == containing("more layers"));
+  CHECK(refusal_with("num_hidden_layers", 3) == containing("lack the tensor encoder.layers.2."));
+  fs::rename(folder.path("m/model.safetensors"), folder.path("m/pytorch_model.bin"));
+  CHECK(refusal() == containing("only pytorch_model.bin"));
+  fs::remove(folder.path("m/preprocessor_config.json"));
+  CHECK(refusal() == containing("no preprocessor_config.json"));
+}
+
+TEST_CASE("the cache is bounded, and follows the samples", "[pretrained]") {
+  int computed = 0;
+  const auto doubled = [&](const nn::sequence<cpu>& x) {
+    ++computed;
+    nn::tape t;
+    return prefrank::encoding<cpu>{{add(t, x.frames, x.frames)}, x.clips};
+  };
+  prefrank::detail::encoding_cache<cpu> cache(5 * sizeof(float));
+  const auto encode = [&](const std::vector<float>& samples, bool training) {
+    const nn::idx size = std::ssize(samples);
+    return cache.encode({{size, 1, samples}, nn::packing<cpu>({size})}, training, doubled).states[0].values().download();
+  };
+  for (const bool training : {false, true, true, false}) CHECK(encode({1, 2}, training) == std::vector<float>{2, 4});
+  CHECK(computed == 2);
+  for (int pass = 0; pass < 2; ++pass) {
+    CHECK(encode({1, 3}, true) == std::vector<float>{2, 6});
+    CHECK(encode({5, 6}, true) == std::vector<float>{10, 12});
+  }
+  CHECK(computed == 5);
+}
+
+struct tone_pairs : scratch {
+  tone_pairs() {
+    prefrank::random_engine random{1};
+    std::string table = "file_a,file_b,winner\n";
+    for (int k = 0; k < 40; ++k) {
+      prefrank::io::write_audio(path(fmt::format("{}.wav", k)), noisy_tone(900, k % 2 == 0 ? 25 : -5, random), 16000);
+      if (k % 2 == 1) table += fmt::format("{}.wav,{}.wav,a\n", k - 1, k);
+    }
+    write("pairs.csv", table);
+    fs::copy(fixture("wav2vec2_base"), path("semantic"));
+    fs::copy(fixture("wavlm_large"), path("acoustic"));
+  }
+
+  nlohmann::json train(const std::string& model, words flags) {
+    flags.insert(flags.begin(), {"train", path("pairs.csv"), "--out", path(model), "--steps", "30", "--validations", "3",
+                                 "--set", "head.units=8", "--threads", "1", "--format", "json", "--encoder", path("semantic")});
+    return prefrank(flags).json();
+  }
+
+  command_result score(const std::string& model, words flags = {}) {
+    flags.insert(flags.begin(), {"score", path(model), path("0.wav"), "--format", "csv"});
+    return prefrank(flags);
+  }
+};
+
+TEST_CASE("a frozen model names its encoders, and refuses others", "[pretrained]") {
+  tone_pairs folder;
+  const words two{"--encoder", folder.path("acoustic")};
+  const auto history = folder.train("model", two)["history"];
+  CHECK(history[2]["training_loss"] < history[0]["training_loss"]);
+  const auto uncached = folder.train("uncached", {two[0], two[1], "--set", "acoustic_encoder.cache_mb=0"});
+  CHECK(uncached["history"] == history);
+  for (const auto& [name, tensor] : prefrank::io::read_safetensors(folder.path("model")).tensors) CHECK(name.starts_with("head."));
+  const command_result before = folder.score("model");
+  CHECK(before.status == 0);
+  fs::rename(folder.path("semantic"), folder.path("moved"));
+  CHECK(folder.score("model").err == containing("semantic: there is no such folder"));
+  CHECK(folder.score("model", {"--encoder", folder.path("moved")}).out == before.out);
+  CHECK(folder.score("model", {"--encoder", fixture("wav2vec2_large")}).err == containing("not the weights"));
+}
+
+TEST_CASE("a fine-tuned model works alone", "[pretrained]") {
+  tone_pairs folder;
+  const words flags = GENERATE(words{"--fine-tune", "--encoder-rate", "1e-3"}, words{"--fine-tune", "--preset", "uppsqa"});
+  const auto history = folder.train("model", flags)["history"];
+  CHECK(history[2]["training_loss"] < history[0]["training_loss"]);
+  CHECK(prefrank::io::read_safetensors(folder.path("model")).tensors.at("encoder.features.0.weight") !=
+        prefrank::read_hub_model(folder.path("semantic")).weights.at("features.0.weight"));
+  fs::remove_all(folder.path("semantic"));
+  CHECK(folder.score("model").status == 0);
+}
+
+}  // namespace
+}  // namespace pretrained_test
