@@ -47,17 +47,29 @@ def time_pytorch(model: nn.Module, name: str, fused: bool) -> None:
         clip = torch.randn(1, 16000 * seconds)
         with torch.inference_mode():
             forward = least_milliseconds(partial(model, clip))
-        print(f"{name}, {seconds} s: forward {forward}, step {least_milliseconds(partial(step, clip))}", flush=True)
+        print(
+            f"{name}, {seconds} s: forward {forward}, step {least_milliseconds(partial(step, clip))}",
+            flush=True,
+        )
 
 
 def time_onnx(model: nn.Module) -> None:
     with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
         axes = {"audio": {1: "samples"}}
-        torch.onnx.export(model, (torch.randn(1, 16000),), file.name, input_names=["audio"], dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(
+            model,
+            (torch.randn(1, 16000),),
+            file.name,
+            input_names=["audio"],
+            dynamic_axes=axes,
+            dynamo=False,
+        )
         session = onnxruntime.InferenceSession(file.name)
     for seconds in SECONDS:
         inputs = {"audio": torch.randn(1, 16000 * seconds).numpy()}
-        print(f"ONNX Runtime, {seconds} s: forward {least_milliseconds(partial(session.run, None, inputs))}")
+        print(
+            f"ONNX Runtime, {seconds} s: forward {least_milliseconds(partial(session.run, None, inputs))}"
+        )
 
 
 def main(folder: str) -> None:

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <prefrank/io/audio.hpp>
+#include <set>
 #include <thread>
 
 #include "noisy_tones.hpp"
@@ -79,9 +80,11 @@ TEST_CASE("one command trains a judge that evaluate, score and compare use", "[j
 TEST_CASE("shards cover a folder once, counted from 0 or from 1", "[judging_command]") {
   judging_folder& folder = trained();
   std::filesystem::create_directories(folder.path("some"));
-  for (int k = 0; k < 7; ++k) fs::copy(folder.clip(k), folder.path("some"), fs::copy_options::skip_existing);
+  for (int k = 0; k < 7; ++k)
+    fs::copy(folder.clip(k), folder.path("some"), fs::copy_options::skip_existing);
   const auto shard = [&](const std::string& which) {
-    return folder.prefrank({"score", folder.path("model"), folder.path("some"), "--shard", which, "--format", "json"});
+    return folder.prefrank(
+        {"score", folder.path("model"), folder.path("some"), "--shard", which, "--format", "json"});
   };
   const int first = GENERATE(0, 1);
   std::multiset<std::string> names;

@@ -52,6 +52,17 @@ TEST_CASE("floats agree with doubles", "[nn]") {
   }
 }
 
+TEST_CASE("a wide product that threads share has every column", "[nn]") {
+  const nn::idx cols = 300 * exact::chains() + 7;
+  const values weights = operations::random_values(cols * 256, 1);
+  values sums(cols);
+  for (std::size_t i = 0; i < weights.size(); ++i) sums[i / 256] += weights[i];
+  nn::tape t;
+  CHECK(relative_error(
+            doubles(project(t, matrix_of(1, values(256, 1)), matrix_of(cols, weights)).values()),
+            sums) < 1e-12);
+}
+
 TEST_CASE("a frozen input gets no gradient, and the others get theirs", "[nn]") {
   for (const auto& op : operations::all<exact>()) {
     INFO(op.name);

@@ -45,6 +45,9 @@ std::vector<operation<B>> all() {
       {"linear with GELU",
        {{frames, 5}, {3, 5}, {1, 3}},
        [=](tape t, in x) { return nn::linear(t, x[0], x[1], x[2], gelu); }},
+      {"project, by input",
+       {{frames, 5}, {5, 7}},
+       [](tape t, in x) { return nn::project(t, x[0], x[1], nn::layout::by_input); }},
       {"gelu", {{3, 300}}, [](tape t, in x) { return nn::gelu(t, x[0]); }},
       {"add",
        {{9, 33}, {9, 33}},
@@ -65,16 +68,29 @@ std::vector<operation<B>> all() {
        [=](tape t, in x) {
          return nn::convolve_narrowing(t, clips(x[0]), x[1], x[2], 5, gelu).frames;
        }},
-      {"convolve_unpadded", {{frames, 3}, {4, 9}}, [](tape t, in x) {
-         return nn::convolve_unpadded<B>(t, {x[0], nn::packing<B>({3, 40, 32})}, x[1], 2).frames; }},
-      {"convolve_unpadded, of a waveform", {{frames, 1}, {4, 10}}, [](tape t, in x) {
-         return nn::convolve_unpadded<B>(t, {x[0], nn::packing<B>({10, 33, 32})}, x[1], 5).frames; }},
-      {"convolve_groups", {{frames, 6}, {24, 2}}, [](tape t, in x) { return nn::convolve_groups(t, clips(x[0]), x[1]); }},
-      {"time_norm", {{frames, 5}, {1, 5}, {1, 5}}, [](tape t, in x) { return nn::time_norm(t, clips(x[0]), x[1], x[2]); }},
+      {"convolve_unpadded",
+       {{frames, 3}, {4, 9}},
+       [](tape t, in x) {
+         return nn::convolve_unpadded<B>(t, {x[0], nn::packing<B>({3, 40, 32})}, x[1], 2).frames;
+       }},
+      {"convolve_unpadded, of a waveform",
+       {{frames, 1}, {4, 10}},
+       [](tape t, in x) {
+         return nn::convolve_unpadded<B>(t, {x[0], nn::packing<B>({10, 33, 32})}, x[1], 5).frames;
+       }},
+      {"convolve_groups",
+       {{frames, 6}, {24, 2}},
+       [](tape t, in x) { return nn::convolve_groups(t, clips(x[0]), x[1]); }},
+      {"time_norm",
+       {{frames, 5}, {1, 5}, {1, 5}},
+       [](tape t, in x) { return nn::time_norm(t, clips(x[0]), x[1], x[2]); }},
       {"attend", {{frames, 12}}, [](tape t, in x) { return nn::attend(t, clips(x[0]), 2); }},
-      {"attend, with a bias", {{frames, 12}, {2, 79}, {frames, 2}},
+      {"attend, with a bias",
+       {{frames, 12}, {2, 79}, {frames, 2}},
        [](tape t, in x) { return nn::attend<B>(t, clips(x[0]), 2, {x[1], x[2]}); }},
-      {"position_gate", {{15, 8}, {1, 3}}, [](tape t, in x) { return prefrank::detail::position_gate(t, x[0], x[1]); }},
+      {"position_gate",
+       {{15, 8}, {1, 3}},
+       [](tape t, in x) { return prefrank::detail::position_gate(t, x[0], x[1]); }},
       {"bilstm",
        {{frames, 4}, {24, 4}, {1, 24}, {6, 12}},
        [](tape t, in x) { return nn::bilstm(t, clips(x[0]), x[1], x[2], x[3]); }},

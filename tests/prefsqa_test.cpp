@@ -17,9 +17,7 @@ using cpu = nn::cpu<float>;
 using encoder = prefrank::spectral_encoder<cpu>;
 
 TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[prefsqa]") {
-  const auto stored =
-      prefrank::io::read_safetensors(fixture("parity.safetensors"))
-          .tensors;
+  const auto stored = prefrank::io::read_safetensors(fixture("parity.safetensors")).tensors;
   prefrank::head_options head = tiny_head();
   head.layer_drop = 0;
   nn::parameter_list<cpu> parameters;
@@ -45,7 +43,8 @@ TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[pre
     if (step == 1) {
       check(verdicts.values(), "verdicts");
       check(loss.total.values(), "loss");
-      for (const auto& [name, value, fixed] : parameters) check(value.gradient(), "gradients/" + name);
+      for (const auto& [name, value, fixed] : parameters)
+        check(value.gradient(), "gradients/" + name);
     }
     optimiser.step(step);
   }

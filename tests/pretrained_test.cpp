@@ -29,7 +29,8 @@ void check_against_transformers(const std::string& folder) {
   prefrank::detail::restore(parameters, hub.weights);
   const std::vector<float>& audio = expected.at("audio").values;
   nn::tape t({.records = !slopes.empty()});
-  const auto states = model(t, {{std::ssize(audio), 1, audio}, nn::packing<cpu>({std::ssize(audio)})}).states;
+  const auto states =
+      model(t, {{std::ssize(audio), 1, audio}, nn::packing<cpu>({std::ssize(audio)})}).states;
   REQUIRE(states.size() == under(expected, "state/").size());
   for (std::size_t k = 0; k < states.size(); ++k) {
     std::vector<float> values = states[k].values().download();
@@ -47,9 +48,11 @@ void check_against_transformers(const std::string& folder) {
 }
 
 TEST_CASE("tiny models of each variant match transformers, with their gradients", "[pretrained]") {
-  const std::string folder = fixture(GENERATE("wav2vec2_base", "wav2vec2_large", "wavlm_base", "wavlm_large"));
+  const std::string folder =
+      fixture(GENERATE("wav2vec2_base", "wav2vec2_large", "wavlm_base", "wavlm_large"));
   check_against_transformers(folder);
-  CHECK(prefrank::check_encoder_laws<cpu, encoder>(prefrank::read_hub_model(folder).options, 16000).broken == no_law);
+  CHECK(prefrank::check_encoder_laws<cpu, encoder>(prefrank::read_hub_model(folder).options, 16000)
+            .broken == no_law);
 }
 
 TEST_CASE("a full-size model matches transformers", "[.full_size]") {
@@ -62,7 +65,9 @@ TEST_CASE("a wrong or incomplete folder gets its cause", "[pretrained]") {
   scratch folder;
   fs::copy(fixture("wavlm_base"), folder.path("m"));
   const auto config = nlohmann::json::parse(read_text(folder.path("m/config.json")));
-  const auto refusal = [&] { return failure_of([&] { prefrank::read_hub_model(folder.path("m")); }); };
+  const auto refusal = [&] {
+    return failure_of([&] { prefrank::read_hub_model(folder.path("m")); });
+  };
   const auto refusal_with = [&](const char* key, const nlohmann::json& value) {
     nlohmann::json changed = config;
     changed[key] = value;
@@ -91,9 +96,13 @@ TEST_CASE("the cache is bounded, and follows the samples", "[pretrained]") {
   prefrank::detail::encoding_cache<cpu> cache(5 * sizeof(float));
   const auto encode = [&](const std::vector<float>& samples, bool training) {
     const nn::idx size = std::ssize(samples);
-    return cache.encode({{size, 1, samples}, nn::packing<cpu>({size})}, training, doubled).states[0].values().download();
+    return cache.encode({{size, 1, samples}, nn::packing<cpu>({size})}, training, doubled)
+        .states[0]
+        .values()
+        .download();
   };
-  for (const bool training : {false, true, true, false}) CHECK(encode({1, 2}, training) == std::vector<float>{2, 4});
+  for (const bool training : {false, true, true, false})
+    CHECK(encode({1, 2}, training) == std::vector<float>{2, 4});
   CHECK(computed == 2);
   for (int pass = 0; pass < 2; ++pass) {
     CHECK(encode({1, 3}, true) == std::vector<float>{2, 6});
@@ -107,7 +116,8 @@ struct tone_pairs : scratch {
     prefrank::random_engine random{1};
     std::string table = "file_a,file_b,winner\n";
     for (int k = 0; k < 40; ++k) {
-      prefrank::io::write_audio(path(fmt::format("{}.wav", k)), noisy_tone(900, k % 2 == 0 ? 25 : -5, random), 16000);
+      prefrank::io::write_audio(path(fmt::format("{}.wav", k)),
+                                noisy_tone(900, k % 2 == 0 ? 25 : -5, random), 16000);
       if (k % 2 == 1) table += fmt::format("{}.wav,{}.wav,a\n", k - 1, k);
     }
     write("pairs.csv", table);
@@ -116,8 +126,9 @@ struct tone_pairs : scratch {
   }
 
   nlohmann::json train(const std::string& model, words flags) {
-    flags.insert(flags.begin(), {"train", path("pairs.csv"), "--out", path(model), "--steps", "30", "--validations", "3",
-                                 "--set", "head.units=8", "--threads", "1", "--format", "json", "--encoder", path("semantic")});
+    flags.insert(flags.begin(), {"train", path("pairs.csv"), "--out", path(model), "--steps", "30",
+                                 "--validations", "3", "--set", "head.units=8", "--threads", "1",
+                                 "--format", "json", "--encoder", path("semantic")});
     return prefrank(flags).json();
   }
 
@@ -132,23 +143,28 @@ TEST_CASE("a frozen model names its encoders, and refuses others", "[pretrained]
   const words two{"--encoder", folder.path("acoustic")};
   const auto history = folder.train("model", two)["history"];
   CHECK(history[2]["training_loss"] < history[0]["training_loss"]);
-  const auto uncached = folder.train("uncached", {two[0], two[1], "--set", "acoustic_encoder.cache_mb=0"});
+  const auto uncached =
+      folder.train("uncached", {two[0], two[1], "--set", "acoustic_encoder.cache_mb=0"});
   CHECK(uncached["history"] == history);
-  for (const auto& [name, tensor] : prefrank::io::read_safetensors(folder.path("model")).tensors) CHECK(name.starts_with("head."));
+  for (const auto& [name, tensor] : prefrank::io::read_safetensors(folder.path("model")).tensors)
+    CHECK(name.starts_with("head."));
   const command_result before = folder.score("model");
   CHECK(before.status == 0);
   fs::rename(folder.path("semantic"), folder.path("moved"));
   CHECK(folder.score("model").err == containing("semantic: there is no such folder"));
   CHECK(folder.score("model", {"--encoder", folder.path("moved")}).out == before.out);
-  CHECK(folder.score("model", {"--encoder", fixture("wav2vec2_large")}).err == containing("not the weights"));
+  CHECK(folder.score("model", {"--encoder", fixture("wav2vec2_large")}).err ==
+        containing("not the weights"));
 }
 
 TEST_CASE("a fine-tuned model works alone", "[pretrained]") {
   tone_pairs folder;
-  const words flags = GENERATE(words{"--fine-tune", "--encoder-rate", "1e-3"}, words{"--fine-tune", "--preset", "uppsqa"});
+  const words flags = GENERATE(words{"--fine-tune", "--encoder-rate", "1e-3"},
+                               words{"--fine-tune", "--preset", "uppsqa"});
   const auto history = folder.train("model", flags)["history"];
   CHECK(history[2]["training_loss"] < history[0]["training_loss"]);
-  CHECK(prefrank::io::read_safetensors(folder.path("model")).tensors.at("encoder.features.0.weight") !=
+  CHECK(prefrank::io::read_safetensors(folder.path("model"))
+            .tensors.at("encoder.features.0.weight") !=
         prefrank::read_hub_model(folder.path("semantic")).weights.at("features.0.weight"));
   fs::remove_all(folder.path("semantic"));
   CHECK(folder.score("model").status == 0);

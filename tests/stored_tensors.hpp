@@ -4,7 +4,9 @@
 #include <prefrank/speech/network.hpp>
 #include <string>
 
-inline std::string fixture(const std::string& name) { return PREFRANK_SOURCE_DIR "/tests/fixtures/" + name; }
+inline std::string fixture(const std::string& name) {
+  return PREFRANK_SOURCE_DIR "/tests/fixtures/" + name;
+}
 
 inline prefrank::tensor_map under(const prefrank::tensor_map& all, const std::string& prefix) {
   prefrank::tensor_map part;

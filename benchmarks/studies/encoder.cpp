@@ -17,7 +17,9 @@ double least_milliseconds(const std::function<void()>& job) {
   for (int repeat = 0; repeat < 3; ++repeat) {
     const auto start = std::chrono::steady_clock::now();
     job();
-    least = std::min(least, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    least = std::min(
+        least, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+                   .count());
   }
   return least;
 }
@@ -30,7 +32,8 @@ int main(int argc, char** argv) try {
   if (argc != 2) throw prefrank::input_error("usage: study_encoder FOLDER");
   const prefrank::hub_model hub = prefrank::read_hub_model(argv[1]);
   nn::parameter_list<cpu> parameters;
-  const prefrank::transformer_encoder<cpu> encoder({parameters, nn::no_weights}, hub.options, 16000);
+  const prefrank::transformer_encoder<cpu> encoder({parameters, nn::no_weights}, hub.options,
+                                                   16000);
   prefrank::detail::restore(parameters, hub.weights);
   const nn::adamw<cpu> optimiser(parameters, {.groups = {{"", 1e-6}}});
   prefrank::random_engine random{1};

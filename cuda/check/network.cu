@@ -35,17 +35,21 @@ void compare_training(report& out, const std::string& name, const settings& all,
 
 /// The paper's whole model, with random weights.
 void compare_fine_tuning(report& out) {
-  const settings all = prefsqa_settings({}, {}, transformer_options{}, transformer_options{.buckets = 320});
+  const settings all =
+      prefsqa_settings({}, {}, transformer_options{}, transformer_options{.buckets = 320});
   const auto model = standard_network<gpu::backend>(all, 3);
   compare(out, "wav2vec 2.0 and WavLM, 2 steps", short_run(*model, 2, 1, 8000, {.exact = true}),
           short_run(*network_on_cpu(all, 3), 2, 1, 8000, {}), 1e-4);
   const training_batch batch = tone_batch(model->format(), 16, 48'000, 1);
   std::int64_t step = 2;
-  report::time("fine-tuning both on 32 clips of 3 to 6 s", [&] {
-    model->learn(batch, {});
-    model->update(++step, 1);
-    model->take_loss();
-  }, 5);
+  report::time(
+      "fine-tuning both on 32 clips of 3 to 6 s",
+      [&] {
+        model->learn(batch, {});
+        model->update(++step, 1);
+        model->take_loss();
+      },
+      5);
 }
 
 void compare_transfer(report& out) {
@@ -68,8 +72,16 @@ void check_network(report& out) {
   head_options head = tiny_head();
   head.dropout = 0.2;
   compare_training(out, "a tiny judge", tiny_settings(head), 2, 3, 500);
-  const transformer_options wavlm{.convolutions = 3, .channels = {4, 6, 5, 1, 1, 1, 1}, .width = 8, .layers = 2, .heads = 2, .hidden = 10,
-                                  .position_taps = 6, .position_groups = 2, .buckets = 12, .longest_distance = 20};
+  const transformer_options wavlm{.convolutions = 3,
+                                  .channels = {4, 6, 5, 1, 1, 1, 1},
+                                  .width = 8,
+                                  .layers = 2,
+                                  .heads = 2,
+                                  .hidden = 10,
+                                  .position_taps = 6,
+                                  .position_groups = 2,
+                                  .buckets = 12,
+                                  .longest_distance = 20};
   compare_training(out, "a tiny WavLM", prefsqa_settings({}, tiny_head(), wavlm), 2, 3, 500);
   if (out.quick()) return;
   compare_fine_tuning(out);

@@ -58,7 +58,9 @@ void evaluate(const evaluate_options& options) {
   if (!options.against.empty()) names.push_back(options.against);
   std::vector<std::unique_ptr<prefrank::network>> models;
   models.reserve(names.size());
-  for (const std::string& name : names) models.push_back(prefrank::load_model(name, make, models.empty() ? options.model.encoders : notes{}));
+  for (const std::string& name : names)
+    models.push_back(
+        prefrank::load_model(name, make, models.empty() ? options.model.encoders : notes{}));
   results output{{{"calibration", {}}, {"accuracy", {}}}};
   const prefrank::pair_list list = chosen_pairs(options, output.notes);
 

@@ -15,7 +15,8 @@ prefrank::system_clips scored_audio(const judge_options& options, const device& 
   for (const auto& [column, value] : options.read.exclude)
     if (prefrank::io::keyword(column) != "system")
       throw prefrank::input_error("judge can exclude only by system=NAME");
-  const auto model = prefrank::load_model(options.model.path, where.make_network, options.model.encoders);
+  const auto model =
+      prefrank::load_model(options.model.path, where.make_network, options.model.encoders);
   const auto audio = prefrank::io::read_audio_index(options.audio, options.read, said);
   check_baseline(options.baseline, audio.members.systems);
   const std::map<std::string, gap_rule> rules{

@@ -87,8 +87,10 @@ struct judging_commands {
     add_clip_command(app, "score", "Score clips; higher is better", scoring,
                      "Audio files or folders")
         .callback([this] { score(scoring); })
-        ->add_option("--shard", scoring.shard, "Score only every Nth file, from the Ith; I counts from 0 or from 1")
-        ->delimiter('/')->type_name("I/N");
+        ->add_option("--shard", scoring.shard,
+                     "Score only every Nth file, from the Ith; I counts from 0 or from 1")
+        ->delimiter('/')
+        ->type_name("I/N");
     add_clip_command(app, "compare", "Which of two clips is preferred", comparison,
                      "Two audio files")
         .callback([this] { compare(comparison); })

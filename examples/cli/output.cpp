@@ -32,7 +32,7 @@ std::string render(const results& output, const std::string& format) {
 void print_text(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
-  }
+}
 
 void print(const results& output, const std::string& format) {
   print_text(render(output, format));

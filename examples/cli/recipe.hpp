@@ -8,7 +8,8 @@
 
 namespace cli {
 
-std::unique_ptr<prefrank::network> fresh_model(const train_options& options, prefrank::network_maker make,
+std::unique_ptr<prefrank::network> fresh_model(const train_options& options,
+                                               prefrank::network_maker make,
                                                const prefrank::pair_list& learned);
 
 prefrank::training_options schedule(const train_options& options, std::int64_t usual_steps);

@@ -10,9 +10,11 @@ namespace cli {
 
 namespace {
 
-std::vector<std::filesystem::path> files_to_score(const score_options& options, notes& said, notes& problems) {
+std::vector<std::filesystem::path> files_to_score(const score_options& options, notes& said,
+                                                  notes& problems) {
   const auto [shard, shards] = options.shard;
-  if (shards == 0 || shard > shards) throw prefrank::input_error("--shard I/N needs I from 0 to N, and N from 1");
+  if (shards == 0 || shard > shards)
+    throw prefrank::input_error("--shard I/N needs I from 0 to N, and N from 1");
   std::vector<std::filesystem::path> paths;
   std::size_t position = 0;
   for (const std::string& place : options.files) {
@@ -20,7 +22,8 @@ std::vector<std::filesystem::path> files_to_score(const score_options& options, 
     if (std::error_code unknown; std::filesystem::is_directory(place, unknown)) {
       found = prefrank::io::visible_files_in(place);
       if (const auto others = std::erase_if(found, std::not_fn(prefrank::io::has_audio_extension)))
-        said.push_back(place + ": skipped " + prefrank::detail::counted(others, "file") + " with no audio extension; name one to score it");
+        said.push_back(place + ": skipped " + prefrank::detail::counted(others, "file") +
+                       " with no audio extension; name one to score it");
     }
     if (found.empty()) problems.push_back(place + ": the folder holds no audio files");
     for (std::filesystem::path& path : found)
@@ -35,14 +38,17 @@ void score(const score_options& options) {
   results output{{{"clips", {{"file", "score", "sd"}}}}};
   notes problems;
   const auto paths = files_to_score(options, output.notes, problems);
-  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network, options.model.encoders);
-  const bool has_sd = prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
+  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network,
+                                          options.model.encoders);
+  const bool has_sd =
+      prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
   const bool streams = options.format == "csv";  // The other formats need every row first.
   prefrank::io::result_table& table = output.tables[0].second;
   if (streams) print_text(to_csv(table));
   const auto take = [&](std::size_t k, const prefrank::file_score& scored) {
     if (!scored.problem.empty()) return problems.push_back(scored.problem);
-    std::vector<prefrank::io::table_cell> cells{paths[k].string(), double{scored.found.score},
+    std::vector<prefrank::io::table_cell> cells{
+        paths[k].string(), double{scored.found.score},
         has_sd ? std::sqrt(double{scored.found.variance}) : prefrank::math::not_a_number};
     if (streams) return print_text(prefrank::io::csv_line(cells));
     table.rows.push_back(std::move(cells));
@@ -54,7 +60,8 @@ void score(const score_options& options) {
 }
 
 void compare(const score_options& options) {
-  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network, options.model.encoders);
+  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network,
+                                          options.model.encoders);
   results output{{{"pairs", {}}}};
   notes problems;
   const auto alone = [&](const std::filesystem::path& path) {  // So the order cannot matter.

@@ -11,20 +11,28 @@ inline void add_device(CLI::App& command, std::string& device) {
 }
 
 inline CLI::Option* add_encoders(CLI::App& command, choices& folders, const std::string& help) {
-  return command.add_option("--encoder", folders, help)->type_name("FOLDER")->allow_extra_args(false);
+  return command.add_option("--encoder", folders, help)
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
 }
 
 inline void add_pretrained_flags(CLI::App& command, train_options& options) {
   const std::string group = "Pretrained encoders";
   auto* encoders = add_encoders(command, options.encoders,
-      "wav2vec 2.0 or WavLM, from Hugging Face. Give it twice for a semantic and an acoustic one")->group(group);
+                                "wav2vec 2.0 or WavLM, from Hugging Face. Give it twice for a "
+                                "semantic and an acoustic one")
+                       ->group(group);
   auto* tune = command.add_flag("--fine-tune", options.fine_tune, "Train the encoders too");
   for (CLI::Option* flag :
        {tune,
         command.add_option("--encoder-rate", options.encoder_rate, "Their peak learning rate")
-            ->check(CLI::Range(1e-12, 1.0))->capture_default_str()->needs(tune),
-        add_choice(command, "--preset", options.preset, {"paper", "uppsqa"}, "The paper's rates, with its head or its baseline's")
-            ->excludes("--head", "--loss", "--learning-rate", "--weight-decay", "--layer-decay", "--encoder-rate")})
+            ->check(CLI::Range(1e-12, 1.0))
+            ->capture_default_str()
+            ->needs(tune),
+        add_choice(command, "--preset", options.preset, {"paper", "uppsqa"},
+                   "The paper's rates, with its head or its baseline's")
+            ->excludes("--head", "--loss", "--learning-rate", "--weight-decay", "--layer-decay",
+                       "--encoder-rate")})
     flag->needs(encoders)->group(group);
 }
 
@@ -70,14 +78,17 @@ inline void add_learning_flags(CLI::App& command, train_options& options) {
         add_count(command, "--validations", options.validations,
                   "How many times to validate and save")
             ->check(up_to(10'000)),
-        add_number("--learning-rate", options.learning_rate, 1e-12, "AdamW's peak rate (default 0.002; 0.001 on pretrained encoders)"),
-        add_number("--weight-decay", options.weight_decay, 0, "AdamW's decay (default 0.2; 0.01 on pretrained encoders)"),
+        add_number("--learning-rate", options.learning_rate, 1e-12,
+                   "AdamW's peak rate (default 0.002; 0.001 on pretrained encoders)"),
+        add_number("--weight-decay", options.weight_decay, 0,
+                   "AdamW's decay (default 0.2; 0.01 on pretrained encoders)"),
         add_number("--layer-decay", options.layer_decay, 1e-3,
                    "Each encoder layer's rate, as a share of the next one's")
             ->check(CLI::Range(0.0, 1.0)),
         add_number("--clip", options.clip, 1e-12, "The gradient's largest norm"), remix,
         add_number("--excerpt", options.excerpt, 0,
-                   "Seconds of each clip to learn from at a step; 0 is all (default 1; 0 on pretrained encoders)")
+                   "Seconds of each clip to learn from at a step; 0 is all (default 1; 0 on "
+                   "pretrained encoders)")
             ->excludes(remix),
         command.add_flag("--no-augment", options.plain, "Mix the sources as they are")
             ->needs(remix),
@@ -91,7 +102,9 @@ inline void add_model_flags(CLI::App& command, train_options& options) {
       ->check(up_to(96'000, 8000))
       ->capture_default_str()
       ->group(group);
-  add_choice(command, "--head", options.head, {"small", "paper"}, "The head's sizes (default: paper on pretrained encoders)")->group(group);
+  add_choice(command, "--head", options.head, {"small", "paper"},
+             "The head's sizes (default: paper on pretrained encoders)")
+      ->group(group);
   add_choice(command, "--loss", options.loss, {"prefsqa", "e2epref"},
              "With its preference function. Default: prefsqa for pairs, e2epref for votes")
       ->group(group);

@@ -92,7 +92,8 @@ inline std::string csv_cell(const table_cell& value) {
 template <class Cells>
 std::string csv_line(const Cells& values) {
   std::string text;
-  for (std::size_t k = 0; k < values.size(); ++k) text.append(k > 0 ? "," : "").append(csv_cell(values[k]));
+  for (std::size_t k = 0; k < values.size(); ++k)
+    text.append(k > 0 ? "," : "").append(csv_cell(values[k]));
   return text + '\n';
 }
 

@@ -33,22 +33,36 @@ struct head_block {
   T sharpness;
 
   /// In rows of `parts` x heads x size columns.
-  [[nodiscard]] idx offset(idx parts, idx part) const { return ((start * parts + part) * heads + first) * size; }
+  [[nodiscard]] idx offset(idx parts, idx part) const {
+    return ((start * parts + part) * heads + first) * size;
+  }
   [[nodiscard]] operand<T> side(const T* all, idx parts, idx part, bool transposed = false) const {
     return {all + offset(parts, part), parts * heads * size, transposed, size};
   }
   [[nodiscard]] product<T> into_square(operand<T> a, operand<T> b, T* square) const {
     return {frames, frames, size, a, b, {square}, frames, frames * frames, count};
   }
-  [[nodiscard]] product<T> from_square(const T* square, bool transposed, operand<T> b, T* all, idx parts, idx part) const {
-    return {frames, size, frames, {square, frames, transposed, frames * frames}, b,
-            {all + offset(parts, part), adds}, parts * heads * size, size, count};
+  [[nodiscard]] product<T> from_square(const T* square, bool transposed, operand<T> b, T* all,
+                                       idx parts, idx part) const {
+    return {frames,
+            size,
+            frames,
+            {square, frames, transposed, frames * frames},
+            b,
+            {all + offset(parts, part), adds},
+            parts * heads * size,
+            size,
+            count};
   }
   bool adds = false;
 
   // For row r of the matrices.
-  [[nodiscard]] PREFRANK_KERNEL idx gate_at(idx r) const { return (start + r % frames) * heads + first + r / frames; }
-  [[nodiscard]] PREFRANK_KERNEL idx table_at(idx r) const { return (first + r / frames) * (2 * reach + 1) + reach - r % frames; }
+  [[nodiscard]] PREFRANK_KERNEL idx gate_at(idx r) const {
+    return (start + r % frames) * heads + first + r / frames;
+  }
+  [[nodiscard]] PREFRANK_KERNEL idx table_at(idx r) const {
+    return (first + r / frames) * (2 * reach + 1) + reach - r % frames;
+  }
 };
 
 template <backend B>
@@ -106,9 +120,11 @@ tensor<B> attend(tape& t, const sequence<B>& x, idx heads, const distance_bias<B
   using T = scalar_of<B>;
   const idx size = x.frames.cols() / (3 * heads);
   const idx reach = bias.table.cols() / 2;
-  require_shape(size > 0 && 3 * heads * size == x.frames.cols(), "attend", "the heads must divide the width");
-  require_shape(!bias.table || (bias.table.has_shape(heads, 2 * reach + 1) && reach + 1 >= x.clips.longest() &&
-                                bias.gate.has_shape(x.frames.rows(), heads)),
+  require_shape(size > 0 && 3 * heads * size == x.frames.cols(), "attend",
+                "the heads must divide the width");
+  require_shape(!bias.table ||
+                    (bias.table.has_shape(heads, 2 * reach + 1) && reach + 1 >= x.clips.longest() &&
+                     bias.gate.has_shape(x.frames.rows(), heads)),
                 "attend", "the bias needs every head, distance and frame");
   const auto for_each_block = [=](idx clip, auto use) {
     const idx frames = x.clips.length(clip);

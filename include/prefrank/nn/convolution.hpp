@@ -15,10 +15,13 @@ struct kernel_shape {
   idx taps = 3;  ///< Odd.
   idx stride = 1;
   idx dilation = 1;
-  bool centred = true;  ///< Otherwise a window starts at its frame, and may have any number of taps.
+  bool centred =
+      true;  ///< Otherwise a window starts at its frame, and may have any number of taps.
 
   /// From a window's centre, in input frames.
-  [[nodiscard]] PREFRANK_KERNEL idx offset(idx tap) const { return (centred ? tap - taps / 2 : tap) * dilation; }
+  [[nodiscard]] PREFRANK_KERNEL idx offset(idx tap) const {
+    return (centred ? tap - taps / 2 : tap) * dilation;
+  }
 };
 
 namespace detail {
@@ -70,7 +73,7 @@ tensor<B> unfolded(tape& t, const sequence<B>& x, const packing<B>& windows, ker
   if (t.follows(x.frames))
     t.record(wide, [=] {
       fold<B>(x.frames.gradient_sink(), wide.gradient().data(), in, x.clips.groups(),
-                      windows.groups(), shape);
+              windows.groups(), shape);
     });
   return wide;
 }

@@ -59,7 +59,7 @@ struct cpu {
         p.b.data += p.b.batch_step;
         p.out.data += p.out_batch_step;
       }
-      cpu_products<T>::multiply(p);
+      multiply_one(p);
     }
   }
 
@@ -104,6 +104,20 @@ struct cpu {
  private:
   static constexpr idx tile = 2048;
   static constexpr idx least_shared = 16384;  ///< Fewer elements are not worth waking a thread.
+
+  /// With few rows and a large transposed b, oneDNN shares the work badly. So each thread gets
+  /// columns.
+  static void multiply_one(const product<T>& p) {
+    if (!p.b.transposed || p.cols < 256 * chains() || p.rows > 2048 || p.inner < 256)
+      return cpu_products<T>::multiply(p);
+    on_all_threads(chains(), [&, width = divided_up(p.cols, 16 * chains()) * 16](idx k) {
+      product<T> part = p;
+      part.cols = std::min(width, p.cols - k * width);
+      part.b.data += k * width * p.b.row_step;
+      part.out.data += k * width;
+      if (part.cols > 0) cpu_products<T>::multiply(part);
+    });
+  }
 
   /// The task is a copy, so the compiler knows that no store changes what it captured.
   template <class F>

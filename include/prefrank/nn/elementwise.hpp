@@ -36,7 +36,8 @@ tensor<B> gelu(tape& t, const tensor<B>& x) {
   if (t.follows(x))
     t.record(y, [=] {
       T* const dy = y.gradient().data();
-      B::for_each(1, y.size(), [=] PREFRANK_KERNEL(idx, idx i) { dy[i] *= detail::gelu_slope(xs[i]); });
+      B::for_each(1, y.size(),
+                  [=] PREFRANK_KERNEL(idx, idx i) { dy[i] *= detail::gelu_slope(xs[i]); });
       x.give_gradient(y.gradient());
     });
   return y;

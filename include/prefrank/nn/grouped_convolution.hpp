@@ -1,8 +1,8 @@
-// A long convolution over time in which each group of channels sees only itself. Output frame t takes
-// tap k from input frame t + k - taps / 2, or zero beyond its clip.
+// A long convolution over time in which each group of channels sees only itself. Output frame t
+// takes tap k from input frame t + k - taps / 2, or zero beyond its clip.
 //
-// The clips are set apart by rows of zeros. Each tap is then one product for each group, on a shifted
-// view of the input.
+// The clips are set apart by rows of zeros. Each tap is then one product for each group, on a
+// shifted view of the input.
 #pragma once
 
 #include <algorithm>
@@ -25,13 +25,21 @@ tensor<B> slide_groups(tape& t, const tensor<B>& x, const tensor<B>& weight) {
   // use(tap's rows, first column, first weight, groups)
   const auto for_each_tap = [=](auto use) {
     in_blocks<B>(cols / n, taps * n * n, [&](idx first, idx groups) {
-      for (idx tap = 0; tap < taps; ++tap) use(tap * cols, first * n, (tap * cols + first * n) * n, groups);
+      for (idx tap = 0; tap < taps; ++tap)
+        use(tap * cols, first * n, (tap * cols + first * n) * n, groups);
     });
   };
   tensor<B> y(rows, cols);
   for_each_tap([&](idx shift, idx col, idx at, idx groups) {
-    B::multiply({rows, n, n, {x.data() + shift + col, cols, false, n}, {weight.data() + at, n, true, n * n},
-                 {y.data() + col, shift > 0}, cols, n, groups});
+    B::multiply({rows,
+                 n,
+                 n,
+                 {x.data() + shift + col, cols, false, n},
+                 {weight.data() + at, n, true, n * n},
+                 {y.data() + col, shift > 0},
+                 cols,
+                 n,
+                 groups});
   });
   if (t.follows(x, weight))
     t.record(y, [=] {
@@ -40,11 +48,25 @@ tensor<B> slide_groups(tape& t, const tensor<B>& x, const tensor<B>& weight) {
       for_each_tap([&](idx shift, idx col, idx at, idx groups) {
         const T* const dy = y.gradient().data() + col;
         if (dw)
-          B::multiply({n, n, rows, {dy, cols, true, n}, {x.data() + shift + col, cols, false, n},
-                       {dw.data + at, dw.adds}, n, n * n, groups});
+          B::multiply({n,
+                       n,
+                       rows,
+                       {dy, cols, true, n},
+                       {x.data() + shift + col, cols, false, n},
+                       {dw.data + at, dw.adds},
+                       n,
+                       n * n,
+                       groups});
         if (dx != nullptr)
-          B::multiply({rows, n, n, {dy, cols, false, n}, {weight.data() + at, n, false, n * n},
-                       {dx + shift + col, true}, cols, n, groups});
+          B::multiply({rows,
+                       n,
+                       n,
+                       {dy, cols, false, n},
+                       {weight.data() + at, n, false, n * n},
+                       {dx + shift + col, true},
+                       cols,
+                       n,
+                       groups});
       });
     });
   return y;

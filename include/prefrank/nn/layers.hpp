@@ -22,16 +22,21 @@ struct affine {
 template <backend B>
 class dense {
  public:
-  dense(const scope<B>& at, idx in, idx out, activation kind = activation::none)
-      : map_(at, out, in, out, in), kind_(kind) {}
+  dense(const scope<B>& at, idx in, idx out, activation kind = activation::none,
+        layout order = layout::by_output)
+      : map_(at, order == layout::by_output ? out : in, order == layout::by_output ? in : out, out,
+             in),
+        kind_(kind),
+        order_(order) {}
 
   tensor<B> operator()(tape& t, const tensor<B>& x) const {
-    return linear(t, x, map_.weight, map_.bias, kind_);
+    return linear(t, x, map_.weight, map_.bias, kind_, order_);
   }
 
  private:
   affine<B> map_;
   activation kind_;
+  layout order_;
 };
 
 template <backend B>

@@ -9,22 +9,34 @@ namespace prefrank::nn {
 
 enum class activation : std::uint8_t { none, gelu };
 
-/// x [rows, in] and weight [out, in] give [rows, out].
+/// A weight is [out, in], or [in, out]. On few rows, the second is faster forward and slower
+/// backward.
+enum class layout : std::uint8_t { by_output, by_input };
+
+/// x [rows, in] gives [rows, out].
 template <backend B>
-tensor<B> project(tape& t, const tensor<B>& x, const tensor<B>& weight) {
+tensor<B> project(tape& t, const tensor<B>& x, const tensor<B>& weight,
+                  layout order = layout::by_output) {
+  const bool turned = order == layout::by_output;
   const idx rows = x.rows();
   const idx in = x.cols();
-  const idx out = weight.rows();
-  require_shape(weight.cols() == in, "project", "the weight must be as wide as the input");
+  const idx out = turned ? weight.rows() : weight.cols();
+  require_shape(weight.size() == in * out, "project", "the weight must be as wide as the input");
   tensor<B> y(rows, out);
-  B::multiply({rows, out, in, {x.data(), in}, {weight.data(), in, true}, {y.data()}});
+  B::multiply({rows, out, in, {x.data(), in}, {weight.data(), weight.cols(), turned}, {y.data()}});
   if (t.follows(x, weight))
     t.record(y, [=] {
       const scalar_of<B>* const dy = y.gradient().data();
       if (weight.wants_gradient())
-        B::multiply({out, in, rows, {dy, out, true}, {x.data(), in}, weight.gradient_sink()});
+        B::multiply({weight.rows(),
+                     weight.cols(),
+                     rows,
+                     {turned ? dy : x.data(), weight.rows(), true},
+                     {turned ? x.data() : dy, weight.cols()},
+                     weight.gradient_sink()});
       if (x.wants_gradient())
-        B::multiply({rows, in, out, {dy, out}, {weight.data(), in}, x.gradient_sink()});
+        B::multiply(
+            {rows, in, out, {dy, out}, {weight.data(), weight.cols(), !turned}, x.gradient_sink()});
     });
   return y;
 }
@@ -32,10 +44,14 @@ tensor<B> project(tape& t, const tensor<B>& x, const tensor<B>& weight) {
 namespace detail {
 
 template <class T>
-PREFRANK_KERNEL T gelu_of(T x) { return x * math::lane::normal_cdf(x); }
+PREFRANK_KERNEL T gelu_of(T x) {
+  return x * math::lane::normal_cdf(x);
+}
 
 template <class T>
-PREFRANK_KERNEL T gelu_slope(T x) { return math::lane::normal_cdf(x) + x * math::lane::normal_density(x); }
+PREFRANK_KERNEL T gelu_slope(T x) {
+  return math::lane::normal_cdf(x) + x * math::lane::normal_density(x);
+}
 
 // These overwrite x, so it must be the result of an operation whose backward pass does not read it,
 // and have no other use.
@@ -97,11 +113,11 @@ tensor<B> activate(tape& t, const tensor<B>& x, const tensor<B>& bias, activatio
 
 }  // namespace detail
 
-/// x [rows, in], weight [out, in] and bias [1, out] give [rows, out].
+/// The bias is [1, out].
 template <backend B>
 tensor<B> linear(tape& t, const tensor<B>& x, const tensor<B>& weight, const tensor<B>& bias,
-                 activation kind = activation::none) {
-  return detail::activate(t, project(t, x, weight), bias, kind);
+                 activation kind = activation::none, layout order = layout::by_output) {
+  return detail::activate(t, project(t, x, weight, order), bias, kind);
 }
 
 }  // namespace prefrank::nn

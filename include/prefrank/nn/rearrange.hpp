@@ -63,8 +63,8 @@ tensor<B> columns(tape& t, const tensor<B>& x, idx first, idx count) {
   detail::put_columns<B>({y.data()}, x.rows(), count, x.data(), x.cols(), first);
   if (t.follows(x))
     t.record(y, [=] {
-      detail::put_into_columns<B>({x.gradient_to_add_to(), true}, x.cols(), first, y.gradient().data(), x.rows(),
-                                  count);
+      detail::put_into_columns<B>({x.gradient_to_add_to(), true}, x.cols(), first,
+                                  y.gradient().data(), x.rows(), count);
     });
   return y;
 }

@@ -1,5 +1,5 @@
-// Normalises each column over its own clip: y = gain (x - mean) / sqrt(variance + 1e-5) + bias. It is
-// group normalisation (Wu and He 2018) with a group for each channel.
+// Normalises each column over its own clip: y = gain (x - mean) / sqrt(variance + 1e-5) + bias. It
+// is group normalisation (Wu and He 2018) with a group for each channel.
 #pragma once
 
 #include <cmath>
@@ -27,11 +27,14 @@ tensor<B> time_norm(tape& t, const sequence<B>& x, const tensor<B>& gain, const 
     T* const ys = y.data() + x.clips.start(clip) * cols;
     T* const mean = moments.data() + 2 * clip * cols;
     T* const scale = mean + cols;
-    sum_columns<B>(rows, cols, {mean}, [=] PREFRANK_KERNEL(idx r, idx c) -> T { return share * xs[r * cols + c]; });
+    sum_columns<B>(rows, cols, {mean},
+                   [=] PREFRANK_KERNEL(idx r, idx c) -> T { return share * xs[r * cols + c]; });
     sum_columns<B>(rows, cols, {scale}, [=] PREFRANK_KERNEL(idx r, idx c) -> T {
       return (xs[r * cols + c] - mean[c]) * (xs[r * cols + c] - mean[c]);
     });
-    B::for_each(1, cols, [=] PREFRANK_KERNEL(idx, idx c) { scale[c] = 1 / std::sqrt(share * scale[c] + static_cast<T>(1e-5)); });
+    B::for_each(1, cols, [=] PREFRANK_KERNEL(idx, idx c) {
+      scale[c] = 1 / std::sqrt(share * scale[c] + static_cast<T>(1e-5));
+    });
     B::for_each(rows, cols, [=] PREFRANK_KERNEL(idx r, idx c) {
       ys[r * cols + c] = (xs[r * cols + c] - mean[c]) * scale[c] * g[c] + b[c];
     });
@@ -59,7 +62,8 @@ tensor<B> time_norm(tape& t, const sequence<B>& x, const tensor<B>& gain, const 
         if (dx)
           B::for_each(rows, cols, [=] PREFRANK_KERNEL(idx r, idx c) {
             const T unit = (xs[r * cols + c] - mean[c]) * scale[c];
-            dx.put(first + r * cols + c, g[c] * scale[c] * (dy[r * cols + c] - share * (shift[c] + unit * stretch[c])));
+            dx.put(first + r * cols + c,
+                   g[c] * scale[c] * (dy[r * cols + c] - share * (shift[c] + unit * stretch[c])));
           });
       }
     });

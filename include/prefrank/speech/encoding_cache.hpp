@@ -1,8 +1,9 @@
 // Keeps a frozen encoder's results in host memory, so that later epochs cost only the head.
 //
-// It cannot be stale: a key is the hash of the samples themselves, and the cache dies with the encoder,
-// whose weights are set before training starts. Once full it takes no more, which suits epochs better
-// than evicting. It stays empty until training starts, so scoring needs no memory for it.
+// It cannot be stale: a key is the hash of the samples themselves, and the cache dies with the
+// encoder, whose weights are set before training starts. Once full it takes no more, which suits
+// epochs better than evicting. It stays empty until training starts, so scoring needs no memory for
+// it.
 #pragma once
 
 #include <map>
@@ -30,14 +31,17 @@ class encoding_cache {
     const std::vector<T> samples = waveforms.frames.values().download();
     std::vector<std::shared_ptr<const entry>> found(waveforms.clips.clips());
     B::concurrently(std::ssize(found), [&](nn::idx clip) {
-      found[clip] = entry_for(std::span(samples).subspan(waveforms.clips.start(clip), waveforms.clips.length(clip)), compute);
+      found[clip] = entry_for(
+          std::span(samples).subspan(waveforms.clips.start(clip), waveforms.clips.length(clip)),
+          compute);
     });
     std::vector<nn::idx> lengths;
     lengths.reserve(found.size());
     for (const auto& one : found) lengths.push_back(one->frames);
     encoding<B> result{{}, nn::packing<B>(lengths)};
     const nn::idx width = std::ssize(found[0]->states[0]) / lengths[0];
-    for (std::size_t k = 0; k < found[0]->states.size(); ++k) result.states.emplace_back(result.clips.rows(), width);
+    for (std::size_t k = 0; k < found[0]->states.size(); ++k)
+      result.states.emplace_back(result.clips.rows(), width);
     B::concurrently(std::ssize(found), [&](nn::idx clip) {
       for (std::size_t k = 0; k < result.states.size(); ++k)
         result.states[k].values().upload(found[clip]->states[k], result.clips.start(clip) * width);
@@ -63,10 +67,12 @@ class encoding_cache {
       const std::scoped_lock lock(mutex_);
       if (const auto known = entries_.find(key); known != entries_.end()) return known->second;
     }
-    const encoding<B> fresh = compute({{std::ssize(samples), 1, samples}, nn::packing<B>({std::ssize(samples)})});
+    const encoding<B> fresh =
+        compute({{std::ssize(samples), 1, samples}, nn::packing<B>({std::ssize(samples)})});
     const auto made = std::make_shared<entry>();
     made->frames = fresh.clips.rows();
-    for (const nn::tensor<B>& state : fresh.states) made->states.push_back(state.values().download());
+    for (const nn::tensor<B>& state : fresh.states)
+      made->states.push_back(state.values().download());
     const std::size_t bytes = made->states.size() * made->states[0].size() * sizeof(T);
     const std::scoped_lock lock(mutex_);
     if (bytes <= room_ && entries_.emplace(key, made).second) room_ -= bytes;

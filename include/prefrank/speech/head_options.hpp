@@ -27,7 +27,9 @@ struct head_options {
   }
 
   /// The paper's baseline, UPPSQA, as nearly as these parts make it.
-  static head_options uppsqa() { return head_options{.layer_drop = 0, .impairment = false}.as_e2epref(); }
+  static head_options uppsqa() {
+    return head_options{.layer_drop = 0, .impairment = false}.as_e2epref();
+  }
 
   /// For an encoder that trains from scratch in minutes.
   static head_options small() {

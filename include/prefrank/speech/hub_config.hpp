@@ -39,7 +39,8 @@ class hub_json {
   template <class T>
   void require(const std::string& key, const T& only) const {
     if (get(key, only) != only)
-      throw input_error(name_ + ": " + key + " must be " + nlohmann::json(only).dump() + ", and is " + fields_[key].dump());
+      throw input_error(name_ + ": " + key + " must be " + nlohmann::json(only).dump() +
+                        ", and is " + fields_[key].dump());
   }
 
  private:
@@ -52,25 +53,31 @@ inline transformer_options read_hub_config(const std::filesystem::path& folder) 
   const auto type = config.get<std::string>("model_type", "");
   if (type != "wav2vec2" && type != "wavlm")
     throw input_error("its model_type is '" + type + "', and not wav2vec2 or wavlm");
-  for (const char* key : {"hidden_act", "feat_extract_activation"}) config.require<std::string>(key, "gelu");
+  for (const char* key : {"hidden_act", "feat_extract_activation"})
+    config.require<std::string>(key, "gelu");
   config.require("layer_norm_eps", 1e-5);
   config.require("add_adapter", false);
   config.require<nlohmann::json>("adapter_attn_dim", nullptr);
   transformer_options o;
   std::vector<std::size_t> lengths;
-  for (const auto& [key, values] : {std::pair{"conv_dim", &o.channels}, {"conv_kernel", &o.taps}, {"conv_stride", &o.strides}}) {
+  for (const auto& [key, values] : {std::pair{"conv_dim", &o.channels},
+                                    {"conv_kernel", &o.taps},
+                                    {"conv_stride", &o.strides}}) {
     const auto list = config.get(key, std::vector(values->begin(), values->end()));
     lengths.push_back(list.size());
     if (list.size() > values->size() || list.size() != lengths[0])
-      throw input_error("config.json must give conv_dim, conv_kernel and conv_stride one length, of at most 7");
+      throw input_error(
+          "config.json must give conv_dim, conv_kernel and conv_stride one length, of at most 7");
     std::copy(list.begin(), list.end(), values->begin());
   }
   o.convolutions = static_cast<int>(lengths[0]);
   o.convolution_bias = config.get("conv_bias", false);
   o.norm_each_convolution = config.get<std::string>("feat_extract_norm", "group") == "layer";
   o.norm_first = config.get("do_stable_layer_norm", false);
-  for (const auto& [key, value] : {std::pair{"hidden_size", &o.width}, {"num_hidden_layers", &o.layers},
-                                   {"num_attention_heads", &o.heads}, {"intermediate_size", &o.hidden},
+  for (const auto& [key, value] : {std::pair{"hidden_size", &o.width},
+                                   {"num_hidden_layers", &o.layers},
+                                   {"num_attention_heads", &o.heads},
+                                   {"intermediate_size", &o.hidden},
                                    {"num_conv_pos_embeddings", &o.position_taps},
                                    {"num_conv_pos_embedding_groups", &o.position_groups},
                                    {"max_bucket_distance", &o.longest_distance}})

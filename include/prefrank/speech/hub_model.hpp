@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/core/parallel.hpp"
 #include "prefrank/io/safetensors.hpp"
 #include "prefrank/speech/hub_config.hpp"
 #include "prefrank/speech/network.hpp"
@@ -46,11 +47,15 @@ class hub_tensors {
   }
 
   /// A weight and its bias. Those of several sources are stacked.
-  void move_affine(const std::vector<std::string>& sources, const std::string& to, std::size_t rank, tensor_map& out) {
+  void move_affine(const std::vector<std::string>& sources, const std::string& to, std::size_t rank,
+                   tensor_map& out) {
     for (const auto& [part, part_rank] : {std::pair{".weight", rank}, {".bias", 1}}) {
       io::stored_tensor& all = out[to + part] = take(sources[0] + part, part_rank);
+      const std::vector<std::size_t> one = all.shape;
       for (std::size_t k = 1; k < sources.size(); ++k) {
         const io::stored_tensor more = take(sources[k] + part, part_rank);
+        if (more.shape != one)
+          throw input_error("the tensor " + sources[k] + part + " has the wrong shape");
         all.shape[2 - part_rank] += more.shape[2 - part_rank];
         all.values.insert(all.values.end(), more.values.begin(), more.values.end());
       }
@@ -62,25 +67,32 @@ class hub_tensors {
 };
 
 /// As [blocks, rows, cols], with the last two swapped.
-inline std::vector<float> swapped(const std::vector<float>& values, std::size_t rows, std::size_t cols) {
+inline std::vector<float> swapped(const std::vector<float>& values, std::size_t rows,
+                                  std::size_t cols) {
   std::vector<float> result(values.size());
   for (std::size_t block = 0; block < values.size(); block += rows * cols)
-    for (std::size_t r = 0; r < rows; ++r)
-      for (std::size_t c = 0; c < cols; ++c) result[block + c * rows + r] = values[block + r * cols + c];
+    for (std::size_t band = 0; band < rows; band += 16)  // One line of the cache at a time.
+      for (std::size_t c = 0; c < cols; ++c)
+        for (std::size_t r = band; r < std::min(band + 16, rows); ++r)
+          result[block + c * rows + r] = values[block + r * cols + c];
   return result;
 }
 
 /// Each tap is its direction, at the length that is stored for that tap.
 inline io::stored_tensor position_weight(hub_tensors& from, const std::string& at) {
   const bool old = from.has(at + "weight_g");
-  const auto length = from.take(at + (old ? "weight_g" : "parametrizations.weight.original0"), 3).values;
-  const auto [shape, direction] = from.take(at + (old ? "weight_v" : "parametrizations.weight.original1"), 3);
-  if (length.size() != shape[2]) throw input_error("the positional convolution has the wrong shape");
+  const auto length =
+      from.take(at + (old ? "weight_g" : "parametrizations.weight.original0"), 3).values;
+  const auto [shape, direction] =
+      from.take(at + (old ? "weight_v" : "parametrizations.weight.original1"), 3);
+  if (length.size() != shape[2])
+    throw input_error("the positional convolution has the wrong shape");
   const std::size_t size = shape[0] * shape[1];
   std::vector<float> values = swapped(direction, size, shape[2]);
   for (std::size_t tap = 0; tap < shape[2]; ++tap) {
     const std::span own(&values[tap * size], size);
-    const double squares = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus{}, [](double v) { return v * v; });
+    const double squares = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus{},
+                                                 [](double v) { return v * v; });
     for (float& v : own) v *= static_cast<float>(length[tap] / std::sqrt(squares));
   }
   return {{shape[2] * shape[0], shape[1]}, std::move(values)};
@@ -88,13 +100,15 @@ inline io::stored_tensor position_weight(hub_tensors& from, const std::string& a
 
 inline tensor_map from_hub_names(hub_tensors from, const transformer_options& o) {
   tensor_map out;
+  std::vector<io::stored_tensor*> by_input;
   for (int k = 0; k < o.convolutions; ++k) {
     const std::string at = fmt::format("feature_extractor.conv_layers.{}.", k);
     const std::string to = fmt::format("features.{}.", k);
     const auto [shape, values] = from.take(at + "conv.weight", 3);
     out[to + "weight"] = {{shape[0], shape[1] * shape[2]}, swapped(values, shape[1], shape[2])};
     if (o.convolution_bias) out[to + "bias"] = from.take(at + "conv.bias", 1);
-    if (k == 0 || o.norm_each_convolution) from.move_affine({at + "layer_norm"}, to + "norm", 1, out);
+    if (k == 0 || o.norm_each_convolution)
+      from.move_affine({at + "layer_norm"}, to + "norm", 1, out);
   }
   from.move_affine({"feature_projection.layer_norm"}, "projection.norm", 1, out);
   from.move_affine({"feature_projection.projection"}, "projection", 2, out);
@@ -104,20 +118,27 @@ inline tensor_map from_hub_names(hub_tensors from, const transformer_options& o)
   for (int k = 0; k < o.layers; ++k) {
     const std::string at = fmt::format("encoder.layers.{}.", k);
     const std::string to = fmt::format("layers.{}.", k);
-    from.move_affine({at + "attention.q_proj", at + "attention.k_proj", at + "attention.v_proj"}, to + "qkv", 2, out);
+    from.move_affine({at + "attention.q_proj", at + "attention.k_proj", at + "attention.v_proj"},
+                     to + "qkv", 2, out);
     from.move_affine({at + "attention.out_proj"}, to + "out", 2, out);
     from.move_affine({at + "layer_norm"}, to + "attention_norm", 1, out);
     from.move_affine({at + "feed_forward.intermediate_dense"}, to + "up", 2, out);
     from.move_affine({at + "feed_forward.output_dense"}, to + "down", 2, out);
     from.move_affine({at + "final_layer_norm"}, to + "final_norm", 1, out);
+    for (const char* name : {"qkv", "out", "up", "down"})
+      by_input.push_back(&out[to + name + ".weight"]);
     if (o.buckets == 0) continue;
     from.move_affine({at + "attention.gru_rel_pos_linear"}, to + "gate", 2, out);
     const auto scale = from.take(at + "attention.gru_rel_pos_const", 4).values;
     out[to + "gate_scale"] = {{1, scale.size()}, scale};
     if (k > 0) continue;
-    const auto [shape, values] = from.take(at + "attention.rel_attn_embed.weight", 2);
-    out["distances"] = {{shape[1], shape[0]}, swapped(values, shape[0], shape[1])};
+    by_input.push_back(&(out["distances"] = from.take(at + "attention.rel_attn_embed.weight", 2)));
   }
+  parallel_for(by_input.size(), {}, [&](std::size_t k) {
+    auto& [shape, values] = *by_input[k];
+    values = swapped(values, shape[0], shape[1]);
+    std::swap(shape[0], shape[1]);
+  });
   if (from.has(fmt::format("encoder.layers.{}.layer_norm.weight", o.layers)))
     throw input_error("its weights have more layers than config.json says");
   return out;
@@ -127,14 +148,16 @@ inline tensor_map from_hub_names(hub_tensors from, const transformer_options& o)
 
 /// Throws input_error, which names the folder and the cause.
 inline hub_model read_hub_model(const std::filesystem::path& folder) try {
-  if (!is_directory(folder)) throw input_error("there is no such folder; `./run fetch` downloads a model by name");
+  if (!is_directory(folder))
+    throw input_error("there is no such folder; `./run fetch` downloads a model by name");
   const transformer_options options = detail::read_hub_config(folder);
   if (!exists(folder / "model.safetensors"))
     throw input_error(exists(folder / "pytorch_model.bin")
                           ? "it has only pytorch_model.bin; `./run fetch` converts that"
                           : "it has no model.safetensors");
   detail::hub_tensors stored(io::read_safetensors(folder / "model.safetensors").tensors);
-  return {absolute(folder).lexically_normal(), options, detail::from_hub_names(std::move(stored), options)};
+  return {absolute(folder).lexically_normal(), options,
+          detail::from_hub_names(std::move(stored), options)};
 } catch (const input_error& error) {
   throw input_error(folder.string() + ": " + error.what());
 }

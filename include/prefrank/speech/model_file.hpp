@@ -49,7 +49,8 @@ inline void save_model(const std::filesystem::path& path, const network& model) 
 
 /// `make` decides the device and the encoders. Throws input_error for a damaged file, or for one
 /// with other encoders.
-inline std::unique_ptr<network> load_model(const std::filesystem::path& path, network_maker make, const std::vector<std::string>& encoder_folders = {}) {
+inline std::unique_ptr<network> load_model(const std::filesystem::path& path, network_maker make,
+                                           const std::vector<std::string>& encoder_folders = {}) {
   const io::tensor_file file = detail::read_versioned(path, "model");
   try {
     std::unique_ptr<network> model = make(file.metadata, nn::no_weights);

@@ -24,7 +24,6 @@ class network_of final : public network {
     for (const nn::parameter<B>& p : parameters_) (p.fixed ? unset_ : own_).push_back(p);
   }
 
-  
   [[nodiscard]] const settings& configuration() const override { return settings_; }
   [[nodiscard]] std::size_t shortest() const override { return model_.shortest(); }
   [[nodiscard]] double tie_margin() const override { return model_.loss().tie_margin(); }
@@ -98,7 +97,7 @@ class network_of final : public network {
     detail::restore(optimiser_.value().moments(), tensors);
   }
 
- void set_encoder(const std::string& prefix, const tensor_map& tensors) override {
+  void set_encoder(const std::string& prefix, const tensor_map& tensors) override {
     const auto inside = [&](const nn::parameter<B>& p) { return p.name.starts_with(prefix); };
     nn::parameter_list<B> part;
     for (const nn::parameter<B>& p : parameters_)

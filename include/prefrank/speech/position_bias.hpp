@@ -18,19 +18,22 @@ inline nn::idx distance_bucket(nn::idx distance, nn::idx buckets, nn::idx longes
   const nn::idx size = std::abs(distance);
   const nn::idx side = distance > 0 ? half : 0;
   if (size < exact) return side + size;
-  const float place = std::log(static_cast<float>(size) / static_cast<float>(exact)) /
-                      static_cast<float>(std::log(static_cast<double>(longest) / static_cast<double>(exact)));
+  const float place =
+      std::log(static_cast<float>(size) / static_cast<float>(exact)) /
+      static_cast<float>(std::log(static_cast<double>(longest) / static_cast<double>(exact)));
   const float bucket = static_cast<float>(exact) + place * static_cast<float>(half - exact);
   return side + std::min(static_cast<nn::idx>(bucket), half - 1);
 }
 
 /// by_bucket [heads, buckets] gives [heads, 2 reach + 1].
 template <nn::backend B>
-nn::tensor<B> distance_table(nn::tape& t, const nn::tensor<B>& by_bucket, nn::idx reach, nn::idx longest) {
+nn::tensor<B> distance_table(nn::tape& t, const nn::tensor<B>& by_bucket, nn::idx reach,
+                             nn::idx longest) {
   std::vector<nn::idx> picks;
   for (nn::idx head = 0; head < by_bucket.rows(); ++head)
     for (nn::idx distance = -reach; distance <= reach; ++distance)
-      picks.push_back(head * by_bucket.cols() + distance_bucket(distance, by_bucket.cols(), longest));
+      picks.push_back(head * by_bucket.cols() +
+                      distance_bucket(distance, by_bucket.cols(), longest));
   return nn::take_rows(t, by_bucket.reshaped(1), picks).reshaped(2 * reach + 1);
 }
 
@@ -41,7 +44,8 @@ nn::tensor<B> position_gate(nn::tape& t, const nn::tensor<B>& u, const nn::tenso
   using T = nn::scalar_of<B>;
   using nn::idx;
   const idx heads = scale.cols();
-  nn::require_shape(u.cols() == 8 && u.rows() % heads == 0, "position_gate", "each head needs 8 inputs");
+  nn::require_shape(u.cols() == 8 && u.rows() % heads == 0, "position_gate",
+                    "each head needs 8 inputs");
   nn::tensor<B> y(u.rows() / heads, heads);
   const nn::buffer<B> halves(2 * u.rows());
   T* const ab = halves.data();
@@ -62,7 +66,9 @@ nn::tensor<B> position_gate(nn::tape& t, const nn::tensor<B>& u, const nn::tenso
         B::for_each(u.rows(), 8, [=] PREFRANK_KERNEL(idx i, idx k) {
           const T a = ab[2 * i];
           const T b = ab[2 * i + 1];
-          du.put(8 * i + k, dy[i] * a * (k < 4 ? (1 - a) * (b * c[i % heads] - 1) : c[i % heads] * b * (1 - b)));
+          du.put(
+              8 * i + k,
+              dy[i] * a * (k < 4 ? (1 - a) * (b * c[i % heads] - 1) : c[i % heads] * b * (1 - b)));
         });
       if (const nn::sink<T> dc = scale.wanted_sink())
         nn::sum_columns<B>(y.rows(), heads, dc, [=] PREFRANK_KERNEL(idx r, idx h) -> T {

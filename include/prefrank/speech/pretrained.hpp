@@ -1,5 +1,5 @@
-// PrefSQA on pretrained encoders. A fine-tuned model's file holds them. A frozen model's names their
-// folders and the hashes of their weights, and takes no other weights.
+// PrefSQA on pretrained encoders. A fine-tuned model's file holds them. A frozen model's names
+// their folders and the hashes of their weights, and takes no other weights.
 #pragma once
 
 #include <filesystem>
@@ -14,18 +14,22 @@ namespace prefrank {
 
 namespace detail {
 
-inline std::string hash_of(const hub_model& encoder) { return io::detail::checksum_of({}, encoder.weights); }
+inline std::string hash_of(const hub_model& encoder) {
+  return io::detail::checksum_of({}, encoder.weights);
+}
 
 inline void give_encoder(network& model, const std::string& prefix, const hub_model& encoder) try {
   model.set_encoder(prefix + '.', encoder.weights);
 } catch (const input_error& error) {
-  throw input_error(encoder.folder.string() + ": its weights do not fit the configuration: " + error.what());
+  throw input_error(encoder.folder.string() +
+                    ": its weights do not fit the configuration: " + error.what());
 }
 
 }  // namespace detail
 
 /// One encoder serves both branches. Of two, the first is the semantic one.
-inline settings pretrained_settings(const std::vector<hub_model>& encoders, const head_options& head, bool frozen) {
+inline settings pretrained_settings(const std::vector<hub_model>& encoders,
+                                    const head_options& head, bool frozen) {
   detail::require(encoders.size() == 1 || encoders.size() == 2, "PrefSQA takes one encoder or two");
   std::array options{encoders.front().options, encoders.back().options};
   options[0].all_states = false;
@@ -43,32 +47,40 @@ inline settings pretrained_settings(const std::vector<hub_model>& encoders, cons
 
 /// A fresh head, on the encoders that the settings were made from.
 inline std::unique_ptr<network> pretrained_network(network_maker make, const settings& all,
-                                                   const std::vector<hub_model>& encoders, std::uint64_t seed) {
+                                                   const std::vector<hub_model>& encoders,
+                                                   std::uint64_t seed) {
   std::unique_ptr<network> model = make(all, seed);
   for (std::size_t k = 0; k < encoders.size(); ++k)
     detail::give_encoder(*model, detail::encoder_prefix(k, encoders.size()), encoders[k]);
   return model;
 }
 
-/// Gives a model that has been read its frozen encoders: from `folders`, in order, or else from where
-/// they were in training.
+/// Gives a model that has been read its frozen encoders: from `folders`, in order, or else from
+/// where they were in training.
 inline void load_frozen_encoders(network& model, const std::vector<std::string>& folders = {}) {
   const settings& all = model.configuration();
   const std::size_t count = all.contains("encoder") ? 1 : 2;
   std::size_t used = 0;
   for (std::size_t k = 0; k < count; ++k) {
     const std::string prefix = detail::encoder_prefix(k, count);
-    const auto value = [&](const char* key) { return all.contains(prefix + key) ? all.at(prefix + key) : ""; };
+    const auto value = [&](const char* key) {
+      return all.contains(prefix + key) ? all.at(prefix + key) : "";
+    };
     if (value(".frozen") != "1") continue;
-    const hub_model encoder = read_hub_model(used < folders.size() ? folders[used++] : value(".folder"));
+    const hub_model encoder =
+        read_hub_model(used < folders.size() ? folders[used++] : value(".folder"));
     if (detail::hash_of(encoder) != value(".hash"))
-      throw input_error(encoder.folder.string() + ": these are not the weights that the model was trained on, from " + value(".folder"));
+      throw input_error(encoder.folder.string() +
+                        ": these are not the weights that the model was trained on, from " +
+                        value(".folder"));
     detail::give_encoder(model, prefix, encoder);
   }
-  if (used < folders.size()) throw input_error("the model has no frozen encoder for " + folders[used]);
+  if (used < folders.size())
+    throw input_error("the model has no frozen encoder for " + folders[used]);
 }
 
-/// The paper's rates: 1e-3 for the head and wav2vec 2.0, and 3e-5 for WavLM, falling by 0.95 a layer.
+/// The paper's rates: 1e-3 for the head and wav2vec 2.0, and 3e-5 for WavLM, falling by 0.95 a
+/// layer.
 inline nn::adamw_options paper_optimiser() {
   return {.groups = {{"head."}, {"semantic_encoder."}, {"", 3e-5, 0.01, 0.95}}};
 }

@@ -19,21 +19,23 @@ struct file_score {
   std::string problem{};  ///< Why there is no score, with the file's name. Empty if there is one.
 };
 
-/// Calls take(position, file_score) in order. A clip that cannot be used has a problem, and the others
-/// are still scored. A note says if the model discards bandwidth.
+/// Calls take(position, file_score) in order. A clip that cannot be used has a problem, and the
+/// others are still scored. A note says if the model discards bandwidth.
 template <class Take>
 void for_each_score(const network& model, std::span<const std::filesystem::path> paths,
-                    std::vector<std::string>& notes, const progress_callback& progress, const Take& take) {
+                    std::vector<std::string>& notes, const progress_callback& progress,
+                    const Take& take) {
   const io::audio_options options = audio_options_of(model);
   bandwidth_watch bandwidth(options.rate);
-  
+
   for_each_batch(paths, options, progress, [&](std::size_t first, const auto& clips) {
     std::vector<clip_source> usable;
     for (const opened_clip& clip : clips)
       if (clip.problem.empty()) usable.push_back(clip.source);
     const std::vector<clip_score<float>> found = model.score(usable);
     for (std::size_t k = 0, next = 0; k < clips.size(); ++k) {
-      file_score result{clips[k].problem.empty() ? found[next++] : clip_score<float>{}, clips[k].problem};
+      file_score result{clips[k].problem.empty() ? found[next++] : clip_score<float>{},
+                        clips[k].problem};
       if (!std::isfinite(result.found.score + result.found.variance))
         result.problem = paths[first + k].string() + ": the model gives it no finite score";
       bandwidth.add(paths[first + k], clips[k].info);
@@ -41,12 +43,15 @@ void for_each_score(const network& model, std::span<const std::filesystem::path>
     }
   });
   bandwidth.add_note(notes);
-  }
+}
 
-inline std::vector<file_score> score_files(const network& model, std::span<const std::filesystem::path> paths,
-                                           std::vector<std::string>& notes, const progress_callback& progress = {}) {
+inline std::vector<file_score> score_files(const network& model,
+                                           std::span<const std::filesystem::path> paths,
+                                           std::vector<std::string>& notes,
+                                           const progress_callback& progress = {}) {
   std::vector<file_score> scores(paths.size());
-  for_each_score(model, paths, notes, progress, [&](std::size_t k, const file_score& found) { scores[k] = found; });
+  for_each_score(model, paths, notes, progress,
+                 [&](std::size_t k, const file_score& found) { scores[k] = found; });
   return scores;
 }
 

@@ -16,7 +16,8 @@ template <nn::backend B>
 std::unique_ptr<network> standard_network(const settings& all, std::uint64_t seed) {
   using pretrained = transformer_encoder<B>;
   if (!all.contains("encoder")) return make_network<prefsqa<B, pretrained, pretrained>>(all, seed);
-  if (all.at("encoder") == transformer_options::name) return make_network<prefsqa<B, pretrained>>(all, seed);
+  if (all.at("encoder") == transformer_options::name)
+    return make_network<prefsqa<B, pretrained>>(all, seed);
   return make_network<small_judge<B>>(all, seed);
 }
 

@@ -1,7 +1,7 @@
 // wav2vec 2.0 and WavLM, base or large, as one encoder. Each clip runs at its true length.
 //
-// The positional convolution is held as a plain weight: its weight norm is applied once, at loading.
-// Fine-tuning has no dropout, layer drop or masking inside the encoder.
+// The positional convolution is held as a plain weight: its weight norm is applied once, at
+// loading. Fine-tuning has no dropout, layer drop or masking inside the encoder.
 #pragma once
 
 #include <memory>
@@ -36,7 +36,8 @@ class transformer_encoder {
   encoding<B> operator()(nn::tape& t, const nn::sequence<B>& waveforms) const {
     if (!options_.frozen) return encode(t, waveforms);
     nn::tape none;
-    return cache_->encode(waveforms, t.training(), [&](const nn::sequence<B>& x) { return encode(none, x); });
+    return cache_->encode(waveforms, t.training(),
+                          [&](const nn::sequence<B>& x) { return encode(none, x); });
   }
 
  private:
@@ -45,12 +46,14 @@ class transformer_encoder {
         features_(feature_layers(at, o)),
         feature_norm_(at / "projection.norm", o.channels.at(o.convolutions - 1)),
         projection_(at / "projection", o.channels.at(o.convolutions - 1), o.width),
-        position_(at / "position", nn::idx{o.position_taps} * o.width, o.width / o.position_groups, o.width,
-                  nn::idx{o.position_taps} * o.width / o.position_groups),
+        position_(at / "position", nn::idx{o.position_taps} * o.width, o.width / o.position_groups,
+                  o.width, nn::idx{o.position_taps} * o.width / o.position_groups),
         norm_(at / "norm", o.width),
-        cache_(std::make_shared<detail::encoding_cache<B>>(static_cast<std::size_t>(o.cache_mb) << 20U)) {
+        cache_(std::make_shared<detail::encoding_cache<B>>(static_cast<std::size_t>(o.cache_mb)
+                                                           << 20U)) {
     if (o.buckets > 0) by_bucket_ = at.uniform("distances", o.heads, o.buckets, 1);
-    for (int k = 0; k < o.layers; ++k) layers_.emplace_back(at / ("layers." + std::to_string(k)), o);
+    for (int k = 0; k < o.layers; ++k)
+      layers_.emplace_back(at / ("layers." + std::to_string(k)), o);
   }
 
   static const options& checked(const options& o, int rate) {
@@ -58,26 +61,33 @@ class transformer_encoder {
     if (o.width % o.heads != 0 || o.width % o.position_groups != 0)
       throw input_error("the encoder's heads and groups must divide its width");
     if (o.buckets > 0 && (o.buckets < 4 || o.longest_distance <= o.buckets / 4))
-      throw input_error("the encoder needs 4 buckets, and a longest distance beyond the exact ones");
+      throw input_error(
+          "the encoder needs 4 buckets, and a longest distance beyond the exact ones");
     return o;
   }
 
-  static std::vector<detail::feature_layer<B>> feature_layers(const nn::scope<B>& at, const options& o) {
+  static std::vector<detail::feature_layer<B>> feature_layers(const nn::scope<B>& at,
+                                                              const options& o) {
     std::vector<detail::feature_layer<B>> layers;
     layers.reserve(o.convolutions);
-    for (int k = 0; k < o.convolutions; ++k) layers.emplace_back(at / ("features." + std::to_string(k)), o, k);
+    for (int k = 0; k < o.convolutions; ++k)
+      layers.emplace_back(at / ("features." + std::to_string(k)), o, k);
     return layers;
   }
 
   encoding<B> encode(nn::tape& t, nn::sequence<B> x) const {
-    if (options_.gain != 1) x.frames = nn::add(t, x.frames, x.frames, static_cast<nn::scalar_of<B>>(options_.gain - 1));
+    if (options_.gain != 1)
+      x.frames = nn::add(t, x.frames, x.frames, static_cast<nn::scalar_of<B>>(options_.gain - 1));
     for (const detail::feature_layer<B>& layer : features_) x = layer(t, x);
     x.frames = projection_(t, feature_norm_(t, x.frames));
     const nn::tensor<B> nearby = nn::convolve_groups(t, x, position_.weight);
-    x.frames = nn::add(t, nn::detail::activate(t, nearby, position_.bias, nn::activation::gelu), x.frames);
+    x.frames =
+        nn::add(t, nn::detail::activate(t, nearby, position_.bias, nn::activation::gelu), x.frames);
     if (!options_.norm_first) x.frames = norm_(t, x.frames);
-    const nn::tensor<B> table =
-        by_bucket_ ? detail::distance_table(t, by_bucket_, x.clips.longest() - 1, options_.longest_distance) : nn::tensor<B>();
+    const nn::tensor<B> table = by_bucket_
+                                    ? detail::distance_table(t, by_bucket_, x.clips.longest() - 1,
+                                                             options_.longest_distance)
+                                    : nn::tensor<B>();
     encoding<B> result{{}, x.clips};
     for (const detail::transformer_layer<B>& layer : layers_) {
       if (options_.all_states) result.states.push_back(x.frames);

@@ -32,7 +32,8 @@ class feature_layer {
     nn::sequence<B> y = nn::convolve_unpadded(t, x, weight_, stride_);
     if (bias_) y.frames = nn::detail::activate(t, y.frames, bias_, nn::activation::none);
     if (gain_)
-      y.frames = over_time_ ? nn::time_norm(t, y, gain_, shift_) : nn::layer_norm(t, y.frames, gain_, shift_);
+      y.frames = over_time_ ? nn::time_norm(t, y, gain_, shift_)
+                            : nn::layer_norm(t, y.frames, gain_, shift_);
     return y.with(nn::gelu(t, y.frames));
   }
 
@@ -51,11 +52,11 @@ class transformer_layer {
   transformer_layer(const nn::scope<B>& at, const transformer_options& o)
       : heads_(o.heads),
         norm_first_(o.norm_first),
-        inputs_(at / "qkv", o.width, 3 * nn::idx{o.width}),
-        out_(at / "out", o.width, o.width),
+        inputs_(at / "qkv", o.width, 3 * nn::idx{o.width}, plain, by_input),
+        out_(at / "out", o.width, o.width, plain, by_input),
         attention_norm_(at / "attention_norm", o.width),
-        up_(at / "up", o.width, o.hidden, nn::activation::gelu),
-        down_(at / "down", o.hidden, o.width),
+        up_(at / "up", o.width, o.hidden, nn::activation::gelu, by_input),
+        down_(at / "down", o.hidden, o.width, plain, by_input),
         final_norm_(at / "final_norm", o.width) {
     if (o.buckets == 0) return;
     gate_.emplace(at / "gate", o.width / o.heads, 8);
@@ -63,19 +64,27 @@ class transformer_layer {
   }
 
   /// The table is WavLM's, by distance.
-  nn::tensor<B> operator()(nn::tape& t, const nn::sequence<B>& x, const nn::tensor<B>& table) const {
-    const auto residual = [&](const nn::tensor<B>& in, const nn::normaliser<B>& norm, const auto& f) {
+  nn::tensor<B> operator()(nn::tape& t, const nn::sequence<B>& x,
+                           const nn::tensor<B>& table) const {
+    const auto residual = [&](const nn::tensor<B>& in, const nn::normaliser<B>& norm,
+                              const auto& f) {
       return norm_first_ ? nn::add(t, f(norm(t, in)), in) : norm(t, nn::add(t, f(in), in));
     };
-    const nn::tensor<B> attended = residual(x.frames, attention_norm_, [&](const nn::tensor<B>& in) {
-      nn::distance_bias<B> bias{table};
-      if (gate_) bias.gate = position_gate(t, (*gate_)(t, in.reshaped(in.cols() / heads_)), gate_scale_);
-      return out_(t, nn::attend(t, x.with(inputs_(t, in)), heads_, bias));
-    });
-    return residual(attended, final_norm_, [&](const nn::tensor<B>& in) { return down_(t, up_(t, in)); });
+    const nn::tensor<B> attended =
+        residual(x.frames, attention_norm_, [&](const nn::tensor<B>& in) {
+          nn::distance_bias<B> bias{table};
+          if (gate_)
+            bias.gate = position_gate(t, (*gate_)(t, in.reshaped(in.cols() / heads_)), gate_scale_);
+          return out_(t, nn::attend(t, x.with(inputs_(t, in)), heads_, bias));
+        });
+    return residual(attended, final_norm_,
+                    [&](const nn::tensor<B>& in) { return down_(t, up_(t, in)); });
   }
 
  private:
+  static constexpr auto plain = nn::activation::none;
+  static constexpr auto by_input = nn::layout::by_input;
+
   nn::idx heads_;
   bool norm_first_;
   nn::dense<B> inputs_;

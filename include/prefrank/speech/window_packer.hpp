@@ -22,7 +22,6 @@ inline nn::idx total_samples(std::span<const clip_source> clips) {
 /// The terms pool windows into their clips.
 template <nn::backend B, class Use>
 void pack_windows(std::span<const clip_source> clips, nn::idx most, Use use) {
-  
   nn::idx left = total_samples(clips);
   nn::buffer<B> space;
   nn::idx used = 0;
