@@ -120,6 +120,9 @@ inline tensor_map from_hub_names(hub_tensors from, const transformer_options& o)
     const std::string to = fmt::format("layers.{}.", k);
     from.move_affine({at + "attention.q_proj", at + "attention.k_proj", at + "attention.v_proj"},
                      to + "qkv", 2, out);
+    // The keys' bias cancels in the softmax. Some are so large that they would cost it precision.
+    const std::span biases(out[to + "qkv.bias"].values);
+    std::ranges::fill(biases.subspan(biases.size() / 3, biases.size() / 3), 0.0F);
     from.move_affine({at + "attention.out_proj"}, to + "out", 2, out);
     from.move_affine({at + "layer_norm"}, to + "attention_norm", 1, out);
     from.move_affine({at + "feed_forward.intermediate_dense"}, to + "up", 2, out);
