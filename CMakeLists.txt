@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(prefrank VERSION 0.1.0 LANGUAGES CXX
+project(prefrank VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Judging speech quality by pairwise preference")
 
 option(PREFRANK_BUILD_CLI "Build the prefrank command" ${PROJECT_IS_TOP_LEVEL})
@@ -88,7 +88,7 @@ if(PREFRANK_INSTALL)
   include(CMakePackageConfigHelpers)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/prefrank)
   write_basic_package_version_file(prefrank-config-version.cmake
-    COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
   install(DIRECTORY include/prefrank cuda/include/prefrank TYPE INCLUDE)
   install(TARGETS prefrank_core EXPORT prefrank-targets)
   install(EXPORT prefrank-targets NAMESPACE prefrank:: DESTINATION ${package_dir})

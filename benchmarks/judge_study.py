@@ -1,7 +1,7 @@
 """Measures the from-scratch judge on the shared data, through the command.
 
 snr       the SNR test: four continuous noise classes, fresh mixes
-classes   the same on all seven classes
+classes   the same on all seven classes, with half the steps
 ablation  the two heads on and off, three seeds, with clean and with rating-like labels
 mushra    codec_mushra, cross-validated by sentence
 """
@@ -67,8 +67,12 @@ class Study:
         return table
 
 
-def snr(study: Study, name: str = "snr", classes: tuple[str, ...] = CONTINUOUS) -> None:
-    for row in study.train_and_test(name, study.snr_pairs(name, classes), "--remix"):
+def snr(
+    study: Study, name: str = "snr", classes: tuple[str, ...] = CONTINUOUS, steps: int = 20000
+) -> None:
+    for row in study.train_and_test(
+        name, study.snr_pairs(name, classes), "--remix", "--steps", steps
+    ):
         print(name, {k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()})
 
 
@@ -142,7 +146,7 @@ def mushra(study: Study, folds: int = 4) -> None:
 
 PARTS: dict[str, Callable[[Study], None]] = {
     "snr": snr,
-    "classes": lambda study: snr(study, "classes", ("",)),
+    "classes": lambda study: snr(study, "classes", ("",), 10000),
     "ablation": ablation,
     "mushra": mushra,
 }
