@@ -47,10 +47,8 @@ def time_pytorch(model: nn.Module, name: str, fused: bool) -> None:
         clip = torch.randn(1, 16000 * seconds)
         with torch.inference_mode():
             forward = least_milliseconds(partial(model, clip))
-        print(
-            f"{name}, {seconds} s: forward {forward}, step {least_milliseconds(partial(step, clip))}",
-            flush=True,
-        )
+        tuning = least_milliseconds(partial(step, clip))
+        print(f"{name}, {seconds} s: forward {forward}, step {tuning}", flush=True)
 
 
 def time_onnx(model: nn.Module) -> None:
@@ -67,9 +65,8 @@ def time_onnx(model: nn.Module) -> None:
         session = onnxruntime.InferenceSession(file.name)
     for seconds in SECONDS:
         inputs = {"audio": torch.randn(1, 16000 * seconds).numpy()}
-        print(
-            f"ONNX Runtime, {seconds} s: forward {least_milliseconds(partial(session.run, None, inputs))}"
-        )
+        forward = least_milliseconds(partial(session.run, None, inputs))
+        print(f"ONNX Runtime, {seconds} s: forward {forward}")
 
 
 def main(folder: str) -> None:

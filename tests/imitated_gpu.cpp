@@ -21,7 +21,7 @@ class imitated_block {
 
   imitated_block(unsigned position, const std::function<void(imitated_thread)>& kernel)
       : number(position) {
-    thread_local boost::context::pooled_fixedsize_stack stacks(std::size_t{1} << 16U);
+    static thread_local boost::context::pooled_fixedsize_stack stacks(std::size_t{1} << 16U);
     shared.fill(std::nanf(""));
     std::vector<int> order(size);
     std::iota(order.begin(), order.end(), 0);

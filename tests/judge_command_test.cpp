@@ -81,7 +81,7 @@ TEST_CASE("each way of training on votes learns the order", "[judge_command]") {
   const words flags = GENERATE(words{"--pseudo-labels", "none", "--loss", "prefsqa"},
                                words{"--pseudo-labels", "soft", "--aggregator", "differential"},
                                words{"--hold-out", "systems"});
-  const std::string model = flags[1];
+  const std::string& model = flags[1];
   const nlohmann::json report = folder.train(model, flags).json();
   CHECK(report["pseudo_label_agreement"] > 0.65);
   CHECK(report["majority_agreement"] >= report["pseudo_label_agreement"]);

@@ -111,7 +111,7 @@ TEST_CASE("dropout keeps its share and the mean, by its key, and only in trainin
 TEST_CASE("the layer mix is a convex mix, whatever is dropped", "[nn]") {
   const std::vector states{matrix_of(1, {1, 0, 0}), matrix_of(1, {0, 1, 0}),
                            matrix_of(1, {0, 0, 1})};
-  const matrix logits = matrix_of(1, {0, std::log(2) / 2, std::log(5) / 2});
+  const matrix logits = matrix_of(1, {0, std::numbers::ln2 / 2, std::log(5) / 2});
   nn::tape judging;
   CHECK(relative_error(doubles(mix_layers(judging, states, logits).values()),
                        values{0.125, 0.25, 0.625}) < 1e-12);

@@ -151,6 +151,7 @@ inline std::vector<double> random_values(idx count, std::uint64_t seed) {
 template <class B>
 std::vector<nn::tensor<B>> inputs_of(const operation<B>& op) {
   std::vector<nn::tensor<B>> inputs;
+  inputs.reserve(op.shapes.size());
   for (const auto& [rows, cols] : op.shapes)
     inputs.emplace_back(rows, cols, nn::uploaded<B>(random_values(rows * cols, inputs.size())));
   return inputs;

@@ -53,7 +53,7 @@ TEST_CASE("the whole model's loss, gradients and updates match PyTorch's", "[pre
 
 TEST_CASE("white noise of unit power fills each band with 1, at any rate", "[prefsqa]") {
   const int rate = GENERATE(8000, 44100);
-  const nn::idx hop = rate * 16 / 2000 * 2;
+  const nn::idx hop = nn::idx{rate} * 16 / 2000 * 2;
   prefrank::random_engine random{1};
   std::vector<float> noise(2000 * hop);
   for (float& x : noise) x = random.coin() ? 1 : -1;

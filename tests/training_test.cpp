@@ -101,7 +101,8 @@ TEST_CASE("a model file gives the same scores, and a wrong one is refused", "[tr
   prefrank::random_engine random{1};
   for (int trial = 0; trial < 200; ++trial) {
     std::string damaged = bytes;
-    damaged[random.below(bytes.size())] ^= static_cast<char>(1 << random.below(8));
+    char& byte = damaged[random.below(bytes.size())];
+    byte = static_cast<char>(byte ^ (1 << random.below(8)));
     folder.write("model", damaged);
     REQUIRE(refusal() == containing(path));
   }

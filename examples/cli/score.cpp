@@ -46,12 +46,14 @@ void score(const score_options& options) {
   prefrank::io::result_table& table = output.tables[0].second;
   if (streams) print_text(to_csv(table));
   const auto take = [&](std::size_t k, const prefrank::file_score& scored) {
-    if (!scored.problem.empty()) return problems.push_back(scored.problem);
-    std::vector<prefrank::io::table_cell> cells{
-        paths[k].string(), double{scored.found.score},
-        has_sd ? std::sqrt(double{scored.found.variance}) : prefrank::math::not_a_number};
-    if (streams) return print_text(prefrank::io::csv_line(cells));
-    table.rows.push_back(std::move(cells));
+    if (!scored.problem.empty()) {
+      problems.push_back(scored.problem);
+      return;
+    }
+    table.rows.push_back(
+        {paths[k].string(), double{scored.found.score},
+         has_sd ? std::sqrt(double{scored.found.variance}) : prefrank::math::not_a_number});
+    if (streams) print_text(prefrank::io::csv_line(std::exchange(table.rows, {})[0]));
   };
   for_each_score(*model, paths, output.notes, with_progress(0, "scoring").progress, take);
   if (streams) output.tables.clear();

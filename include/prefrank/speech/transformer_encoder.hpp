@@ -56,7 +56,7 @@ class transformer_encoder {
       layers_.emplace_back(at / ("layers." + std::to_string(k)), o);
   }
 
-  static const options& checked(const options& o, int rate) {
+  static options checked(const options& o, int rate) {
     if (rate != 16000) throw input_error("wav2vec 2.0 and WavLM work at 16000 Hz");
     if (o.width % o.heads != 0 || o.width % o.position_groups != 0)
       throw input_error("the encoder's heads and groups must divide its width");

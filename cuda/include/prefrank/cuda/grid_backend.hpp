@@ -47,18 +47,18 @@ struct warp_lanes {
   }
 
   template <class F>
-  PREFRANK_KERNEL T sum(idx count, F f) const {
+  [[nodiscard]] PREFRANK_KERNEL T sum(idx count, F f) const {
     return reduce(count, f, T{0}, [](T x, T y) { return x + y; });
   }
 
   template <class F>
-  PREFRANK_KERNEL T max(idx count, F f) const {
+  [[nodiscard]] PREFRANK_KERNEL T max(idx count, F f) const {
     return reduce(count, f, std::numeric_limits<T>::lowest(),
                   [](T x, T y) { return x > y ? x : y; });
   }
 
   template <class F, class Join>
-  PREFRANK_KERNEL T reduce(idx count, F f, T value, Join join) const {
+  [[nodiscard]] PREFRANK_KERNEL T reduce(idx count, F f, T value, Join join) const {
     each(count, [&](idx i) { value = join(value, f(i)); });
     for (int mask = warp_size / 2; mask > 0; mask /= 2)
       value = join(value, thread.exchange(value, mask));
