@@ -1,8 +1,7 @@
 """Times a pretrained encoder as studies/encoder.cpp does, in PyTorch and ONNX Runtime.
 
 usage: encoder_peers.py FOLDER
-Tuned PyTorch sends its linear layers to oneDNN, as 1x1 convolutions, and fuses AdamW. Run it with
-MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1 as well, which keeps freed memory.
+Tuned PyTorch sends its linear layers to oneDNN, as 1x1 convolutions, and fuses AdamW.
 """
 
 import sys

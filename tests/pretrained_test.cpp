@@ -80,6 +80,9 @@ TEST_CASE("a wrong or incomplete folder gets its cause", "[pretrained]") {
   CHECK(refusal_with("hidden_size", 1'000'000) == containing("width must be a number from"));
   CHECK(refusal_with("num_hidden_layers", 1) == containing("more layers"));
   CHECK(refusal_with("num_hidden_layers", 3) == containing("lack the tensor encoder.layers.2."));
+  folder.write("m/config.json", "{\n\"a\": 1,}");
+  CHECK(refusal() == containing("at line 2"));
+  folder.write("m/config.json", config.dump());
   fs::rename(folder.path("m/model.safetensors"), folder.path("m/pytorch_model.bin"));
   CHECK(refusal() == containing("only pytorch_model.bin"));
   fs::remove(folder.path("m/preprocessor_config.json"));

@@ -24,7 +24,11 @@ class hub_json {
       if (depth > 20) throw input_error(name + " is nested too deeply");
       return true;
     };
-    fields_ = nlohmann::json::parse(std::ifstream(folder / name), shallow, false);
+    try {
+      fields_ = nlohmann::json::parse(std::ifstream(folder / name), shallow);
+    } catch (const nlohmann::json::exception& error) {
+      throw input_error(name + " is not valid JSON: " + error.what());
+    }
     if (!fields_.is_object()) throw input_error(name + " is not a JSON object");
   }
 
