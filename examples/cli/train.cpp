@@ -19,13 +19,14 @@ struct lesson {
 };
 
 prefrank::batch_options batches(const train_options& options) {
-  return {options.batch,
-          options.seed,
-          options.excerpt.value_or(options.encoders.empty() ? 1 : 0),
-          {options.pseudo_share, options.pseudo_pairs == "any"},
-          options.remix ? std::optional(prefrank::remix_options{.augment = !options.plain})
-                        : std::nullopt,
-          with_progress(0, "reading").progress};
+  return {
+      options.batch,
+      options.seed,
+      options.excerpt.value_or(options.encoders.empty() ? prefrank::batch_options{}.excerpt : 0),
+      {options.pseudo_share, options.pseudo_pairs == "any"},
+      options.remix ? std::optional(prefrank::remix_options{.augment = !options.plain})
+                    : std::nullopt,
+      with_progress(0, "reading").progress};
 }
 
 lesson from_pairs(const train_options& options, prefrank::network_maker make, results& output) {

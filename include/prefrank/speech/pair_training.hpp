@@ -61,11 +61,10 @@ inline training_data pair_training_data(const pair_list& list, const network& mo
                                         const batch_options& options,
                                         std::vector<std::string>& notes) {
   bandwidth_watch bandwidth(model.format().rate);
-  training_data data =
-      detail::validated_on(pairs_in(list, split::validation), model, options, bandwidth);
+  const pair_list held = pairs_in(list, split::validation);
+  training_data data = detail::validated_on(held, model, options, bandwidth);
   const pair_list learned = pairs_in(list, split::train);
-  if (const std::size_t shared = shared_sources(learned, pairs_in(list, split::validation));
-      shared > 0)
+  if (const std::size_t shared = shared_sources(learned, held); shared > 0)
     notes.push_back("training and validation share " + detail::counted(shared, "recording") +
                     " of speech or noise, so validation accuracy may be too high");
   if (options.remix) {
