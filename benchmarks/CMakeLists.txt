@@ -13,6 +13,7 @@ foreach(source IN LISTS study_sources)
 endforeach()
 
 target_link_libraries(study_encoder PRIVATE prefrank::speech)
+target_link_libraries(study_frozen PRIVATE prefrank::speech)
 target_link_libraries(study_training PRIVATE prefrank_devices)
 target_include_directories(study_training PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 

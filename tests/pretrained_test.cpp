@@ -114,6 +114,28 @@ TEST_CASE("the cache is bounded, and follows the samples", "[pretrained]") {
   CHECK(computed == 5);
 }
 
+TEST_CASE("bf16 rounds a large product's operands, on every thread, while it lives", "[pretrained]") {
+  const bool turned = GENERATE(false, true);
+  constexpr nn::idx inner = 512;
+  constexpr nn::idx cols = 256;
+  // 1 + 2^-10 rounds to 1. Small whole numbers stay as they are.
+  const std::vector<float> a(2 * inner, 1 + 1.0F / 1024);
+  std::vector<float> b(inner * cols);
+  for (nn::idx k = 0; k < cols; ++k) b[turned ? k * inner + 3 : 3 * cols + k] = static_cast<float>(k);
+  const auto check_factor = [&](float factor) {
+    std::vector<float> out(2 * cols, 1);
+    cpu::concurrently(2, [&](nn::idx row) {
+      cpu::multiply({1, cols, inner, {&a[row * inner], inner}, {b.data(), turned ? inner : cols, turned}, {&out[row * cols], true}});
+    });
+    for (const nn::idx k : {1, 255, 256 + 77}) CHECK(out[k] == 1 + factor * static_cast<float>(k % cols));
+  };
+  {
+    const nn::bf16_products precision;
+    check_factor(nn::bf16_products::available() ? 1 : a[0]);
+  }
+  check_factor(a[0]);
+}
+
 struct tone_pairs : scratch {
   tone_pairs() {
     prefrank::random_engine random{1};
@@ -153,6 +175,8 @@ TEST_CASE("a frozen model names its encoders, and refuses others", "[pretrained]
     CHECK(name.starts_with("head."));
   const command_result before = folder.score("model");
   CHECK(before.status == 0);
+  CHECK(folder.score("model", {"--bf16"}).out == before.out);  // Its products are too small.
+  CHECK(folder.score("model", {"--bf16", "--device", "cuda"}).err == containing("is for the CPU"));
   fs::rename(folder.path("semantic"), folder.path("moved"));
   CHECK(folder.score("model").err == containing("semantic: there is no such folder"));
   CHECK(folder.score("model", {"--encoder", folder.path("moved")}).out == before.out);

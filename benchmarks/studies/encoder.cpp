@@ -40,16 +40,21 @@ int main(int argc, char** argv) try {
   for (nn::idx step = 0; const nn::idx seconds : {1, 6, 20}) {
     const nn::idx size = 16000 * seconds;
     const nn::sequence<cpu> clip({size, 1, noisy_tone(size, 0, random)}, nn::packing<cpu>({size}));
-    const double forward = least_milliseconds([&] {
-      nn::tape t;
-      encoder(t, clip);
-    });
+    const auto forward = [&](bool bf16) {
+      const nn::bf16_products precision(bf16);
+      return least_milliseconds([&] {
+        nn::tape t;
+        encoder(t, clip);
+      });
+    };
+    fmt::print("{} s: forward {:.0f} ms, ", seconds, forward(false));
+    if (nn::bf16_products::available()) fmt::print("in bf16 {:.0f} ms, ", forward(true));
     const double tuning = least_milliseconds([&] {
       nn::tape t({.records = true, .training = true});
       t.backward(encoder(t, clip).states.back(), 1e-3F);
       optimiser.step(++step);
     });
-    fmt::print("{} s: forward {:.0f} ms, step {:.0f} ms\n", seconds, forward, tuning);
+    fmt::print("step {:.0f} ms\n", tuning);
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <prefrank/nn/cpu.hpp>
+#include <prefrank/speech/model_file.hpp>
 #include <prefrank/speech/standard_network.hpp>
 
 namespace cli {
@@ -27,6 +28,17 @@ device use_device(const device_options& options) {
   if (options.threads > 0) omp_set_num_threads(static_cast<int>(options.threads));
   if (options.device == "cuda") return cuda_device();
   return device_with<prefrank::cpu_pairs>(prefrank::standard_network<prefrank::nn::cpu<float>>);
+}
+
+std::unique_ptr<prefrank::network> open_model(const model_source& source,
+                                              const device_options& options,
+                                              std::vector<std::string>& notes) {
+  using prefrank::nn::bf16_products;
+  if (source.bf16 && options.device != "cpu") throw prefrank::input_error("--bf16 is for the CPU");
+  if (source.bf16 && !bf16_products::available())
+    notes.emplace_back("the scores are in fp32: bf16 needs oneDNN, and a processor with AVX512-BF16");
+  static const bf16_products precision(source.bf16);
+  return prefrank::load_model(source.path, use_device(options).make_network, source.encoders);
 }
 
 }  // namespace cli

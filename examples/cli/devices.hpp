@@ -12,6 +12,13 @@ struct device_options {
   std::size_t threads = 0;
 };
 
+/// A model's file, where its frozen encoders now are, and how it is to score.
+struct model_source {
+  std::string path;
+  std::vector<std::string> encoders{};
+  bool bf16 = false;
+};
+
 struct device {
   prefrank::network_maker make_network;
   prefrank::system_table (*tabulate)(const prefrank::scored_clips&, const prefrank::decision_rule&);
@@ -26,5 +33,10 @@ device device_with(prefrank::network_maker make) {
 
 /// Also sets the number of threads. Throws device_error if CUDA is wanted and cannot be used.
 device use_device(const device_options& options);
+
+/// With bf16, this thread's products are in it from here on, or else a note says why not.
+std::unique_ptr<prefrank::network> open_model(const model_source& source,
+                                              const device_options& options,
+                                              std::vector<std::string>& notes);
 
 }  // namespace cli

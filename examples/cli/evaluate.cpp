@@ -1,6 +1,5 @@
 #include <prefrank/io/read_pairs.hpp>
 #include <prefrank/speech/judge_pairs.hpp>
-#include <prefrank/speech/model_file.hpp>
 
 #include "judging.hpp"
 #include "output.hpp"
@@ -53,15 +52,12 @@ void add_evaluation(const row& label, const prefrank::evaluation& found, results
 }  // namespace
 
 void evaluate(const evaluate_options& options) {
-  const prefrank::network_maker make = use_device({options.device, options.threads}).make_network;
-  std::vector<std::string> names{options.model.path};
-  if (!options.against.empty()) names.push_back(options.against);
-  std::vector<std::unique_ptr<prefrank::network>> models;
-  models.reserve(names.size());
-  for (const std::string& name : names)
-    models.push_back(
-        prefrank::load_model(name, make, models.empty() ? options.model.encoders : notes{}));
   results output{{{"calibration", {}}, {"accuracy", {}}}};
+  const device_options where{options.device, options.threads};
+  const std::array names{options.model.path, options.against};
+  std::vector<std::unique_ptr<prefrank::network>> models;
+  models.push_back(open_model(options.model, where, output.notes));
+  if (!options.against.empty()) models.push_back(open_model({options.against}, where, output.notes));
   const prefrank::pair_list list = chosen_pairs(options, output.notes);
 
   std::set<std::string> problems;
@@ -78,7 +74,7 @@ void evaluate(const evaluate_options& options) {
       found.push_back(evaluate_pairs(one.groups[group]));
     for (std::size_t k = 0; k < found.size(); ++k) {
       row label;
-      if (found.size() > 1) label.emplace_back("model", names[k]);
+      if (found.size() > 1) label.emplace_back("model", names.at(k));
       if (!list.groups.empty()) label.emplace_back("group", list.groups[group]);
       add_evaluation(label, found[k], output);
       if (found.size() == 1) continue;

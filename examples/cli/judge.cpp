@@ -1,5 +1,4 @@
 #include <prefrank/speech/judge_systems.hpp>
-#include <prefrank/speech/model_file.hpp>
 #include <prefrank/speech/score_systems.hpp>
 
 #include "inputs.hpp"
@@ -16,7 +15,7 @@ prefrank::system_clips scored_audio(const judge_options& options, const device& 
     if (prefrank::io::keyword(column) != "system")
       throw prefrank::input_error("judge can exclude only by system=NAME");
   const auto model =
-      prefrank::load_model(options.model.path, where.make_network, options.model.encoders);
+      open_model(options.model, options, said);
   const auto audio = prefrank::io::read_audio_index(options.audio, options.read, said);
   check_baseline(options.baseline, audio.members.systems);
   const std::map<std::string, gap_rule> rules{

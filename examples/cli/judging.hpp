@@ -38,11 +38,7 @@ struct train_options : common_options {
   bool exact = false;
 };
 
-/// A model's file, and where its frozen encoders now are.
-struct model_source {
-  std::string path;
-  std::vector<std::string> encoders;
-};
+
 
 struct evaluate_options : common_options {
   std::string device = "cpu";

@@ -10,6 +10,7 @@ inline CLI::App& add_model_command(CLI::App& app, const std::string& name, const
   CLI::App& command = *app.add_subcommand(name, help);
   command.add_option("model", model.path, "A file from `prefrank train`")->required();
   add_encoders(command, model.encoders, "Where a frozen model's encoders are, if they have moved");
+  command.add_flag("--bf16", model.bf16, "Run pretrained encoders faster, in 16-bit floats");
   return command;
 }
 

@@ -1,6 +1,5 @@
 #include <prefrank/speech/chances.hpp>
 #include <prefrank/speech/head_options.hpp>
-#include <prefrank/speech/model_file.hpp>
 #include <prefrank/speech/score_files.hpp>
 
 #include "judging.hpp"
@@ -38,8 +37,7 @@ void score(const score_options& options) {
   results output{{{"clips", {{"file", "score", "sd"}}}}};
   notes problems;
   const auto paths = files_to_score(options, output.notes, problems);
-  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network,
-                                          options.model.encoders);
+  const auto model = open_model(options.model, options, output.notes);
   const bool has_sd =
       prefrank::options_from<prefrank::head_options>(model->configuration(), "head").uncertainty;
   const bool streams = options.format == "csv";  // The other formats need every row first.
@@ -62,9 +60,8 @@ void score(const score_options& options) {
 }
 
 void compare(const score_options& options) {
-  const auto model = prefrank::load_model(options.model.path, use_device(options).make_network,
-                                          options.model.encoders);
   results output{{{"pairs", {}}}};
+  const auto model = open_model(options.model, options, output.notes);
   notes problems;
   const auto alone = [&](const std::filesystem::path& path) {  // So the order cannot matter.
     const prefrank::file_score scored = score_files(*model, {&path, 1}, output.notes).at(0);

@@ -9,6 +9,7 @@
 #include <functional>
 #include <limits>
 
+#include "prefrank/nn/bf16_products.hpp"
 #include "prefrank/nn/cpu_products.hpp"
 #include "prefrank/nn/memory_pool.hpp"
 #include "prefrank/nn/threads.hpp"
@@ -98,7 +99,10 @@ struct cpu {
 
   static idx chains() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
   static void concurrently(idx count, const std::function<void(idx)>& f) {
-    on_all_threads(count, f);
+    on_all_threads(count, [&, rounds = bf16_products::in_force()](idx k) {
+      const bf16_products inherited(rounds);
+      f(k);
+    });
   }
 
  private:
@@ -108,6 +112,8 @@ struct cpu {
   /// With few rows and a large transposed b, oneDNN shares the work badly. So each thread gets
   /// columns.
   static void multiply_one(const product<T>& p) {
+    if constexpr (std::is_same_v<T, float>)
+      if (bf16_products::multiply(p)) return;
     if (!p.b.transposed || p.cols < 256 * chains() || p.rows > 2048 || p.inner < 256)
       return cpu_products<T>::multiply(p);
     on_all_threads(chains(), [&, width = divided_up(p.cols, 16 * chains()) * 16](idx k) {
