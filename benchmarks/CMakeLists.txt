@@ -14,6 +14,8 @@ endforeach()
 
 target_link_libraries(study_encoder PRIVATE prefrank::speech)
 target_link_libraries(study_frozen PRIVATE prefrank::speech)
+target_link_libraries(study_live PRIVATE prefrank::speech)
+add_dependencies(study_live prefrank)
 target_link_libraries(study_training PRIVATE prefrank_devices)
 target_include_directories(study_training PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 

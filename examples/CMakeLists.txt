@@ -1,16 +1,37 @@
 if(PREFRANK_BUILD_CLI)
   find_package(CLI11 2 QUIET)
-  if(NOT TARGET prefrank::speech OR NOT CLI11_FOUND)
-    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
-                        "soxr, xxHash and OpenMP. For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
+  find_package(SQLite3 QUIET)
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND)
+    pkg_search_module(httplib QUIET IMPORTED_TARGET cpp-httplib httplib)
   endif()
-  file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-  list(FILTER cli_sources EXCLUDE REGEX "/devices.cpp$")
+  if(NOT httplib_FOUND)
+    find_package(httplib QUIET)
+  endif()
+  if(NOT TARGET prefrank::speech OR NOT CLI11_FOUND OR NOT SQLite3_FOUND OR NOT httplib_FOUND)
+    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
+                        "soxr, xxHash, OpenMP, SQLite and cpp-httplib. "
+                        "For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
+  endif()
   add_library(prefrank_devices OBJECT cli/devices.cpp)
   prefrank_own_target(prefrank_devices)
   target_link_libraries(prefrank_devices PUBLIC prefrank::speech ${CMAKE_DL_LIBS})
+
+  foreach(kind html css js)
+    file(READ cli/live/listener.${kind} listener_${kind})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/live/listener.${kind})
+  endforeach()
+  configure_file(cli/live/listener_page.hpp.in ${PROJECT_BINARY_DIR}/made/listener_page.hpp @ONLY)
+
+  file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+  list(FILTER cli_sources EXCLUDE REGEX "/devices.cpp$")
   prefrank_program(prefrank ${cli_sources})
-  target_link_libraries(prefrank PRIVATE prefrank_devices CLI11::CLI11)
+  target_include_directories(prefrank SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/made)
+  target_link_libraries(prefrank PRIVATE prefrank_devices CLI11::CLI11 SQLite::SQLite3
+    $<TARGET_NAME_IF_EXISTS:PkgConfig::httplib> $<TARGET_NAME_IF_EXISTS:httplib::httplib>)
+  if(httplib_VERSION VERSION_LESS 0.15)
+    target_compile_definitions(prefrank PRIVATE PREFRANK_BOUND_REQUESTS)
+  endif()
   set_source_files_properties(cli/main.cpp PROPERTIES
     COMPILE_DEFINITIONS PREFRANK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
   if(PREFRANK_CUDA)

@@ -25,6 +25,16 @@ add_test(NAME real_data COMMAND bash ${here}/shared_data.sh ${PROJECT_SOURCE_DIR
   $<TARGET_FILE:prefrank_tests> [shared])
 set_tests_properties(real_data PROPERTIES SKIP_RETURN_CODE 77)
 
+# The live server's tests speak HTTP to the command. Debian's Python is the one with Selenium.
+find_program(PREFRANK_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB live_tests CONFIGURE_DEPENDS live/*_test.py)
+foreach(source IN LISTS live_tests)
+  string(REGEX REPLACE ".*/(.*)_test.py" "live_\\1" name ${source})
+  add_test(NAME ${name} COMMAND ${PREFRANK_PYTHON} -B ${source})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT PREFRANK_COMMAND=$<TARGET_FILE:prefrank>)
+endforeach()
+
 function(test_example name expected)
   add_test(NAME example_${name} COMMAND example_${name})
   set_tests_properties(example_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")

@@ -12,6 +12,28 @@
 
 using namespace prefrank;
 
+TEST_CASE("ask_unheard gives a listener every trial once, also across a resume", "[experiment]") {
+  using namespace prefrank;
+  const bool named = GENERATE(true, false);
+  roster members{name_table::numbered("s", 4), name_table::numbered("u", named ? 3 : 0)};
+  if (named) members.produced = {{0, 1, 2}, {0, 1, 2}, {0, 1}, {2}};
+  const any_selector select =
+      GENERATE(any_selector::of(adaptive{}), any_selector::of(merge_rank{}));
+  listening_test test{members, select};
+  for (const listener_id listener : {0U, 1U}) {
+    std::set<std::pair<std::size_t, utterance_id>> heard;
+    while (const auto asked = test.ask_unheard(listener)) {
+      REQUIRE(heard.emplace(pair_index(asked->a, asked->b), asked->utterance).second);
+      test.tell(asked->id, outcome::a);
+      const test_log log = test.log();
+      test = {members, select};
+      test.resume(log);
+    }
+    CHECK(heard.size() == (named ? 3 + 2 + 2 + 1 + 1 : 6));
+    CHECK(test.status() == test_status::running);
+  }
+}
+
 TEST_CASE("each pair hears its shared utterances evenly, from both sides", "[experiment]") {
   roster members{{"x", "y", "z", "apart"}, name_table::numbered("u", 9)};
   members.produced = {{0, 1, 2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5}, {5, 2, 7, 3}, {8}};

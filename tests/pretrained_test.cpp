@@ -114,20 +114,28 @@ TEST_CASE("the cache is bounded, and follows the samples", "[pretrained]") {
   CHECK(computed == 5);
 }
 
-TEST_CASE("bf16 rounds a large product's operands, on every thread, while it lives", "[pretrained]") {
+TEST_CASE("bf16 rounds a large product's operands, on every thread, while it lives",
+          "[pretrained]") {
   const bool turned = GENERATE(false, true);
   constexpr nn::idx inner = 512;
   constexpr nn::idx cols = 256;
   // 1 + 2^-10 rounds to 1. Small whole numbers stay as they are.
   const std::vector<float> a(2 * inner, 1 + 1.0F / 1024);
   std::vector<float> b(inner * cols);
-  for (nn::idx k = 0; k < cols; ++k) b[turned ? k * inner + 3 : 3 * cols + k] = static_cast<float>(k);
+  for (nn::idx k = 0; k < cols; ++k)
+    b[turned ? k * inner + 3 : 3 * cols + k] = static_cast<float>(k);
   const auto check_factor = [&](float factor) {
     std::vector<float> out(2 * cols, 1);
     cpu::concurrently(2, [&](nn::idx row) {
-      cpu::multiply({1, cols, inner, {&a[row * inner], inner}, {b.data(), turned ? inner : cols, turned}, {&out[row * cols], true}});
+      cpu::multiply({1,
+                     cols,
+                     inner,
+                     {&a[row * inner], inner},
+                     {b.data(), turned ? inner : cols, turned},
+                     {&out[row * cols], true}});
     });
-    for (const nn::idx k : {1, 255, 256 + 77}) CHECK(out[k] == 1 + factor * static_cast<float>(k % cols));
+    for (const nn::idx k : {1, 255, 256 + 77})
+      CHECK(out[k] == 1 + factor * static_cast<float>(k % cols));
   };
   {
     const nn::bf16_products precision;

@@ -48,8 +48,8 @@ using verdicts = std::map<std::string, std::vector<judged_pair>>;
 void train_and_test(const pair_list& list, std::int64_t steps, bool forgets, verdicts& found) {
   std::vector<std::string> notes;
   std::map<std::string, std::unique_ptr<network>> models;
-  for (const auto& [name, head] : {std::pair{"PrefSQA Frozen", head_options{}},
-                                   {"UPPSQA", head_options::uppsqa()}}) {
+  for (const auto& [name, head] :
+       {std::pair{"PrefSQA Frozen", head_options{}}, {"UPPSQA", head_options::uppsqa()}}) {
     auto& model = models[name] = make_network<prefsqa<cpu, shared_encoder>>(
         prefsqa_settings({}, head, transformer_options{}), 1);
     const training_run run =
@@ -63,13 +63,13 @@ void train_and_test(const pair_list& list, std::int64_t steps, bool forgets, ver
   for (std::size_t first = 0; first < test.pairs.size(); first += at_once) {
     if (forgets) shared_encoder::forget();
     std::size_t position = 0;
-    const pair_list part = pairs_where(test, [&](const clip_pair&) {
-      return position++ / at_once == first / at_once;
-    });
+    const pair_list part = pairs_where(
+        test, [&](const clip_pair&) { return position++ / at_once == first / at_once; });
     for (const auto& [name, model] : models) {
       const judged_list judged = judge_pairs(*model, part, notes);
       for (std::size_t k = 0; k < judged.groups.size(); ++k)
-        std::ranges::copy(judged.groups[k], std::back_inserter(found[name + " | " + list.groups.at(k)]));
+        std::ranges::copy(judged.groups[k],
+                          std::back_inserter(found[name + " | " + list.groups.at(k)]));
     }
   }
 }

@@ -36,7 +36,8 @@ std::unique_ptr<prefrank::network> open_model(const model_source& source,
   using prefrank::nn::bf16_products;
   if (source.bf16 && options.device != "cpu") throw prefrank::input_error("--bf16 is for the CPU");
   if (source.bf16 && !bf16_products::available())
-    notes.emplace_back("the scores are in fp32: bf16 needs oneDNN, and a processor with AVX512-BF16");
+    notes.emplace_back(
+        "the scores are in fp32: bf16 needs oneDNN, and a processor with AVX512-BF16");
   static const bf16_products precision(source.bf16);
   return prefrank::load_model(source.path, use_device(options).make_network, source.encoders);
 }

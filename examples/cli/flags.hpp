@@ -61,6 +61,17 @@ inline CLI::Option* add_exclude(CLI::App& app, io::read_options& read) {
       ->group(table_group);
 }
 
+/// For a command that reads no table.
+inline void add_system_exclude(CLI::App& app, io::read_options& read) {
+  add_exclude(app, read)
+      ->description("Leave out a system")
+      ->type_name("system=NAME")
+      ->group("Options")
+      ->check([](const std::string& rule) {
+        return io::keyword(rule).starts_with("system=") ? "" : "it can exclude only by system=NAME";
+      });
+}
+
 inline void add_table_flags(CLI::App& app, io::read_options& read) {
   for (const auto& [flag, role] : {std::pair{"--system-a", io::role::system_a},
                                    {"--system-b", io::role::system_b},

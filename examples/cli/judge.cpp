@@ -8,14 +8,9 @@
 namespace cli {
 namespace {
 
-prefrank::system_clips scored_audio(const judge_options& options, const device& where,
-                                    notes& said) {
+prefrank::system_clips scored_audio(const judge_options& options, notes& said) {
   using prefrank::gap_rule;
-  for (const auto& [column, value] : options.read.exclude)
-    if (prefrank::io::keyword(column) != "system")
-      throw prefrank::input_error("judge can exclude only by system=NAME");
-  const auto model =
-      open_model(options.model, options, said);
+  const auto model = open_model(options.model, options, said);
   const auto audio = prefrank::io::read_audio_index(options.audio, options.read, said);
   check_baseline(options.baseline, audio.members.systems);
   const std::map<std::string, gap_rule> rules{
@@ -64,7 +59,7 @@ void fail_if_worse(const prefrank::name_table& systems,
 void judge(const judge_options& options) {
   const device where = use_device(options);
   results output{{{"systems", {}}}};
-  const prefrank::system_clips clips = scored_audio(options, where, output.notes);
+  const prefrank::system_clips clips = scored_audio(options, output.notes);
   const prefrank::judgement found = judgement_of(options, where, clips);
   const prefrank::ranking& ranked = found.ranked;
   const auto ranks = ranked.ranks();

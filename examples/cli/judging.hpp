@@ -38,8 +38,6 @@ struct train_options : common_options {
   bool exact = false;
 };
 
-
-
 struct evaluate_options : common_options {
   std::string device = "cpu";
   model_source model;

@@ -70,7 +70,7 @@ inline void add_judge(CLI::App& app, judge_options& options) {
       .add_flag("--fail-if-worse", options.fail_if_worse,
                 "Exit with 3 if a system is clearly worse than the baseline")
       ->needs(baseline);
-  add_exclude(command, options.read)->description("Leave out a system")->type_name("system=NAME");
+  add_system_exclude(command, options.read);
   command.callback([&options] { judge(options); });
 }
 

@@ -5,7 +5,7 @@
 
 #include "judging_flags.hpp"
 #include "pairs_flags.hpp"
-#include "ranking_flags.hpp"
+#include "serving_flags.hpp"
 
 namespace {
 
@@ -20,6 +20,8 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   cli::ranking_commands ranking;
   ranking.add_to(app);
+  cli::serving_commands serving;
+  serving.add_to(app);
   cli::pairs_commands pairs;
   pairs.add_to(app);
   cli::judging_commands judging;

@@ -28,24 +28,9 @@ void check_systems(const io::data_group& group, const prefrank::roster& members,
 std::pair<std::string, std::string> verdict(test_type& test, bool full) {
   const std::string out = counted(test.state().out(), "trial");
   if (full) return {"open", out + " out, this batch included"};
-  switch (test.status()) {
-    case test_status::waiting:
-      return {"wait", "no more can be chosen until some of the " + out + " out are answered; " +
-                          "--expire-to ID gives up old ones"};
-    case test_status::budget_spent:
-      return {"done", "the budget is spent; the selector had not met its aim"};
-    case test_status::ran_out:
-      return {"done", "the selector needs pairs that share no utterance; it has not met its aim"};
-    default:
-      break;
-  }
-  std::string reason = "the selector met its aim";
-  if (const auto order = test.selector().order()) {
-    std::vector<std::string> names;
-    for (const auto id : *order) names.push_back(test.systems()[id]);
-    reason += "; best first: " + prefrank::detail::listed(names, names.size());
-  }
-  return {"done", reason};
+  if (test.status() != test_status::waiting) return {"done", state_of(test)};
+  return {"wait", "no more can be chosen until some of the " + out + " out are answered; " +
+                      "--expire-to ID gives up old ones"};
 }
 
 /// Lays out trials as rows of a votes table.

@@ -33,6 +33,17 @@ inline void add_selector_flags(CLI::App& command, selector_options& options) {
     flag->group("Selectors");
 }
 
+inline void add_selector(CLI::App& command, std::string& name, selector_options& options) {
+  add_choice(command, "--selector", name, selector_names(), "Who picks the pairs")
+      ->group("Selectors");
+  add_selector_flags(command, options);
+}
+
+inline CLI::Option* add_budget(CLI::App& command, std::optional<std::size_t>& budget) {
+  return add_optional(command, "--budget", budget, "The most votes for the whole test")
+      ->check(up_to(most_votes));
+}
+
 inline void add_selector_list(CLI::App& command, choices& names) {
   command.add_option("--selector", names, "Selectors, with commas")
       ->delimiter(',')
@@ -98,10 +109,8 @@ inline void add_next(CLI::App& app, next_options& options) {
   command.add_option("--count", options.count, "How many trials")
       ->check(up_to(1'000'000))
       ->required();
-  add_choice(command, "--selector", options.selector_name, selector_names(), "Who picks the pairs");
   add_prior(command, options);
-  add_optional(command, "--budget", options.budget, "The most votes for the whole test")
-      ->check(up_to(most_votes));
+  add_budget(command, options.budget);
   add_optional(command, "--expire-to", options.expire_to,
                "Give up the trials still out, up to this id")
       ->type_name("ID");
@@ -110,7 +119,7 @@ inline void add_next(CLI::App& app, next_options& options) {
                   "Copy the clips here, under names that reveal no system")
       ->type_name("FOLDER")
       ->needs(audio);
-  add_selector_flags(command, options.selector);
+  add_selector(command, options.selector_name, options.selector);
   command.callback([&options] { next(options); });
 }
 

@@ -1,5 +1,6 @@
 #include "selectors.hpp"
 
+#include <prefrank/core/phrases.hpp>
 #include <prefrank/select/adaptive.hpp>
 #include <prefrank/select/bias_equalization.hpp>
 #include <prefrank/select/merge_guarantees.hpp>
@@ -42,6 +43,29 @@ any_selector make_selector(const std::string& name, const selector_options& opti
   if (options.rule == "wald")
     return any_selector::of(prefrank::merge_rank{prefrank::wald_rule{each_duel}, start});
   return any_selector::of(prefrank::merge_rank{prefrank::hoeffding_rule{each_duel}, start});
+}
+
+std::string state_of(prefrank::listening_test<any_selector>& test) {
+  using prefrank::test_status;
+  switch (test.status()) {
+    case test_status::running:
+      return "it wants more votes";
+    case test_status::waiting:
+      return "it is waiting for the trials that are out";
+    case test_status::budget_spent:
+      return "the budget is spent; the selector had not met its aim";
+    case test_status::ran_out:
+      return "the selector needs pairs that share no utterance; it has not met its aim";
+    case test_status::done:
+      break;
+  }
+  std::string reason = "the selector met its aim";
+  if (const auto order = test.selector().order()) {
+    std::vector<std::string> names;
+    for (const auto id : *order) names.push_back(test.systems()[id]);
+    reason += "; best first: " + prefrank::detail::listed(names, names.size());
+  }
+  return reason;
 }
 
 }  // namespace cli

@@ -1,6 +1,7 @@
 // Turns a selector's name and flags into a selector.
 #pragma once
 
+#include <prefrank/experiment/listening_test.hpp>
 #include <prefrank/select/any_selector.hpp>
 
 #include "options.hpp"
@@ -15,5 +16,8 @@ void check_selector_flags(const std::vector<std::string>& names, const selector_
 /// `earlier` holds prior scores by system id, or nothing.
 any_selector make_selector(const std::string& name, const selector_options& options,
                            std::size_t systems, const std::vector<double>& earlier);
+
+/// Why the test has ended, or that it has not.
+std::string state_of(prefrank::listening_test<any_selector>& test);
 
 }  // namespace cli

@@ -94,6 +94,18 @@ class listening_test {
     return asked;
   }
 
+  /// Like ask(), but never a pair and utterance that this listener has been asked before. If none
+  /// is left of the selector's pair, the pair with the fewest votes stands in. With no trial and a
+  /// status() of `running`, the listener has heard everything.
+  std::optional<trial> ask_unheard(listener_id listener) {
+    detail::require(listener != unknown, "ask_unheard needs a listener");
+    const pick picked = checked_pick();
+    if (status_after(picked) != test_status::running) return std::nullopt;
+    const auto asked = planner_.plan_unheard(state_, picked, listener);
+    if (asked) state_.apply({.kind = event_kind::ask, .about = *asked, .listener = listener});
+    return asked;
+  }
+
   tell_result tell(trial_id id, const answer& given) {
     if (id >= state_.trials().size()) return tell_result::not_asked;
     const trial_record& record = state_.trials()[id];

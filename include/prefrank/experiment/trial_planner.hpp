@@ -3,7 +3,10 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <numeric>
+#include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +37,48 @@ class trial_planner {
     return t;
   }
 
+  std::optional<trial> plan_unheard(const test_state& state, const pick& picked,
+                                    listener_id listener) {
+    for (; noted_ < state.trials().size(); ++noted_) {
+      const trial_record& earlier = state.trials()[noted_];
+      asked_of_[earlier.listener].emplace(pair_index(earlier.asked.a, earlier.asked.b),
+                                          earlier.asked.utterance);
+    }
+    const questions& heard = asked_of_[listener];
+    std::optional<pick> chosen = picked;
+    if (unheard(heard, picked.a, picked.b).empty())
+      chosen = stand_in(state, heard, picked.utterances);
+    if (!chosen) return std::nullopt;
+    trial t = plan(state, *chosen);
+    if (heard.contains({pair_index(t.a, t.b), t.utterance}))
+      t.utterance = least_heard(state, t, unheard(heard, t.a, t.b));
+    return t;
+  }
+
  private:
+  using questions = std::set<std::pair<std::size_t, utterance_id>>;  // By pair_index.
+
+  std::vector<utterance_id> unheard(const questions& heard, system_id a, system_id b) {
+    const auto shared = shared_.of(a, b, scratch_);
+    std::vector<utterance_id> left(shared.begin(), shared.end());
+    if (left.empty()) left.push_back(unknown);
+    std::erase_if(left, [&](utterance_id u) { return heard.contains({pair_index(a, b), u}); });
+    return left;
+  }
+
+  std::optional<pick> stand_in(const test_state& state, const questions& heard,
+                               utterance_draw draw) {
+    std::optional<pick> best;
+    int fewest = std::numeric_limits<int>::max();
+    state.for_each_pair([&](system_id a, system_id b) {
+      const pair_state p = state.pair(a, b);
+      if (!p.eligible || p.votes + p.out >= fewest || unheard(heard, a, b).empty()) return;
+      fewest = p.votes + p.out;
+      best = pick::pair(a, b, draw);
+    });
+    return best;
+  }
+
   /// A pair hears each of its utterances once before any comes again. Each round walks them from a
   /// random start, with a random stride that is coprime to their number.
   static std::size_t in_turn(std::uint64_t seed, std::size_t pair, std::size_t turn,
@@ -77,6 +121,8 @@ class trial_planner {
 
   std::vector<std::vector<int>> heard_;  // Trials by system and utterance, of the first counted_.
   std::size_t counted_ = 0;
+  std::map<listener_id, questions> asked_of_;  // Of the first noted_ trials.
+  std::size_t noted_ = 0;
   std::vector<utterance_id> ties_;
   shared_utterances shared_;
   std::vector<utterance_id> scratch_;

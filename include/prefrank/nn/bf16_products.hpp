@@ -47,7 +47,8 @@ class bf16_products {
     const auto floats = [](idx rows, idx cols, operand<float> x) {
       const auto steps = x.transposed ? memory::dims{1, x.row_step} : memory::dims{x.row_step, 1};
       // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): oneDNN's handles are never const.
-      return memory({{rows, cols}, memory::data_type::f32, steps}, engine, const_cast<float*>(x.data));
+      return memory({{rows, cols}, memory::data_type::f32, steps}, engine,
+                    const_cast<float*>(x.data));
     };
     const auto rounded = [&](memory from, const memory::desc& shape) {
       const auto room = memory_pool::instance().allocate(shape.get_size());
@@ -69,7 +70,8 @@ class bf16_products {
 #endif
     const auto [a, room_of_a] = rounded(floats(p.rows, p.inner, p.a), left);
     const auto [b, room_of_b] = rounded(floats(p.inner, p.cols, p.b), plan.weights_desc());
-    dnnl::matmul(plan).execute(stream, {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, out}});
+    dnnl::matmul(plan).execute(stream,
+                               {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, out}});
     stream.wait();
 #endif
     return true;

@@ -1,0 +1,183 @@
+#include "proctor.hpp"
+
+#include "../selectors.hpp"
+#include "secret.hpp"
+
+namespace cli::live {
+namespace {
+
+using prefrank::outcome;
+using prefrank::test_status;
+
+prefrank::id_names names_of(const prefrank::io::stimulus_set& clips) {
+  return {clips.members().systems, clips.members().utterances};
+}
+
+bool has_passed(double seconds, std::int64_t since, std::int64_t now) {
+  return static_cast<double>(now) - static_cast<double>(since) >= 1000 * seconds;
+}
+
+}  // namespace
+
+proctor::proctor(const prefrank::io::stimulus_set& clips, test_settings settings,
+                 std::vector<entry> entries)
+    : clips_(&clips),
+      settings_(std::move(settings)),
+      selector_(make_selector(settings_.selector_name, settings_.selector,
+                              clips.members().systems.size(), settings_.prior)),
+      entries_(std::move(entries)),
+      book_(names_of(clips), entries_),
+      test_(resumed_test()) {}
+
+proctor::listening_test proctor::resumed_test() const {
+  listening_test test{clips_->members(), selector_, {unflagged_budget(), settings_.seed}};
+  test.resume({names_of(*clips_), book_.events()});
+  return test;
+}
+
+/// Flagged votes were paid for too.
+std::size_t proctor::unflagged_budget() const {
+  const std::size_t all = settings_.budget.value_or(prefrank::no_budget);
+  return all - std::min(all, book_.flagged_votes);
+}
+
+void proctor::roll_back(std::size_t count) {
+  entries_.resize(count);
+  book_ = {names_of(*clips_), entries_};
+  test_ = resumed_test();
+  oldest_ = 0;
+  std::erase_if(unfetched_, [&](const auto& clip) { return !book_.tokens.find(clip.first); });
+}
+
+void proctor::add(entry e) {
+  book_.apply(e);
+  entries_.push_back(std::move(e));
+}
+
+void proctor::put(entry asked) {
+  asked.text = fresh_token();
+  for (const outcome side : {outcome::a, outcome::b}) unfetched_.emplace(asked.text, side);
+  add(std::move(asked));
+}
+
+question* proctor::open_question(const listener& who) {
+  question* const latest = who.latest ? &book_.questions[*who.latest] : nullptr;
+  return latest != nullptr && !latest->result && who.code.empty() ? latest : nullptr;
+}
+
+void proctor::expire_old_trials(std::int64_t now) {
+  for (; oldest_ < book_.questions.size(); ++oldest_) {
+    const question& q = book_.questions[oldest_];
+    if (!q.is_out()) continue;
+    if (!has_passed(settings_.expire, q.asked.time, now)) return;
+    test_.expire(q.asked.about.id);
+    add({entry_kind::expire, now, q.asked.listener});
+  }
+}
+
+prefrank::listener_id proctor::join(const std::string& name, std::int64_t now) {
+  if (const auto known = book_.names.listeners.find(name)) return *known;
+  if (book_.listeners.size() >= most_listeners) throw refusal(403, "This test is full.");
+  if (test_.state().out() >= most_out) throw refusal(429, "Too many people are listening.");
+  const auto id = static_cast<prefrank::listener_id>(book_.listeners.size());
+  add({.kind = entry_kind::join, .time = now, .listener = id, .text = name});
+  return id;
+}
+
+turn proctor::next(const std::string& name, std::int64_t now) {
+  expire_old_trials(now);
+  const prefrank::listener_id id = join(name, now);
+  const listener& who = book_.listeners[id];
+  const auto pending = [&] {
+    const question* const q = open_question(who);
+    return q != nullptr && !q->expired ? q->asked.text : "";
+  };
+  if (who.code.empty() && pending().empty()) move_on(id, now);
+  return {pending(), who.code, who.votes + who.checks, settings_.trials + settings_.checks};
+}
+
+void proctor::move_on(prefrank::listener_id id, std::int64_t now) {
+  const listener& who = book_.listeners[id];
+  const std::int64_t since =
+      waiting_since_.contains(id) ? waiting_since_.extract(id).mapped() : now;
+  const std::size_t trials_left = settings_.trials - std::min(settings_.trials, who.votes);
+  const std::size_t checks_left = settings_.checks - std::min(settings_.checks, who.checks);
+  // Checks fall anywhere among the trials. Those that are left come before the code.
+  prefrank::random_engine random{secret_bits()};
+  if (trials_left > 0 && (checks_left == 0 || test_.status() != test_status::running ||
+                          random.below(trials_left + checks_left) >= checks_left)) {
+    if (const auto asked = test_.ask_unheard(id)) return put({entry_kind::ask, now, id, *asked});
+    if (test_.status() == test_status::waiting && !has_passed(settings_.patience, since, now)) {
+      waiting_since_[id] = since;
+      return;
+    }
+  }
+  if (checks_left > 0 && (who.votes > 0 || test_.status() == test_status::running)) {
+    const auto& all = clips_->members().produced;
+    const auto system = static_cast<prefrank::system_id>(random.below(all.size()));
+    return put({entry_kind::check,
+                now,
+                id,
+                {0, system, system, all[system][random.below(all[system].size())]},
+                random.coin() ? outcome::a : outcome::b});
+  }
+  add({.kind = entry_kind::finish,
+       .time = now,
+       .listener = id,
+       .text = settings_.code.empty() ? fmt::format("C{:010X}", secret_bits() >> 24U)
+                                      : settings_.code});
+}
+
+clip_choice proctor::play(const std::string& token, outcome side) {
+  const auto position = book_.tokens.find(token);
+  const question* const q = position ? &book_.questions[*position] : nullptr;
+  if (q == nullptr || q != open_question(book_.listeners[q->asked.listener]))
+    throw refusal(404, "No open trial has this clip.");
+  unfetched_.erase({token, side});
+  const prefrank::trial& about = q->asked.about;
+  clip_choice chosen{{side == outcome::a ? about.a : about.b, about.utterance}};
+  if (q->is_check() && side != q->asked.result) chosen.noise_seed = *position;
+  return chosen;
+}
+
+void proctor::answer(const std::string& name, const std::string& token, outcome result,
+                     std::int64_t now) {
+  if (result == outcome::tie && !settings_.ties)
+    throw refusal(400, "This test needs a preference.");
+  const auto position = book_.tokens.find(token);
+  if (!position) throw refusal(404, "There is no such trial.");
+  const question& q = book_.questions[*position];
+  const prefrank::listener_id id = q.asked.listener;
+  if (book_.names.listeners[id] != name) throw refusal(403, "This is another listener's trial.");
+  if (q.result) throw refusal(409, "This trial is already answered.");
+  expire_old_trials(now);
+  const listener& who = book_.listeners[id];
+  const bool full = test_.state().votes() + test_.state().out() >= unflagged_budget();
+  if (&q != open_question(who) || (q.expired && full))
+    throw refusal(410, "This trial has expired.");
+  const prefrank::trial& about = q.asked.about;
+  if (unfetched_.contains({token, outcome::a}) || unfetched_.contains({token, outcome::b}))
+    throw refusal(422, "Both clips must be played first.");
+  const auto length = [&](auto system) {
+    return clips_->clips().at({system, about.utterance}).seconds;
+  };
+  // A little slack allows for the clocks.
+  if (now >= q.asked.time &&
+      !has_passed(0.9 * (length(about.a) + length(about.b)), q.asked.time, now))
+    throw refusal(425, "Both clips must be played to the end first.");
+
+  const bool was_flagged = who.flagged();
+  add({.kind = entry_kind::answer, .time = now, .listener = id, .result = result});
+  if (who.flagged() != was_flagged) test_ = resumed_test();
+  if (q.is_check()) return;
+  if (who.flagged()) {
+    test_.expire(about.id);
+    test_.set_budget(unflagged_budget());
+  } else {
+    test_.tell(about.id, result);
+  }
+}
+
+std::string proctor::status() { return state_of(test_); }
+
+}  // namespace cli::live

@@ -1,0 +1,139 @@
+"""Both pages in headless Chromium. PREFRANK_SCREENSHOTS names a folder for pictures of them."""
+
+import os
+import shutil
+import sys
+import unittest
+
+from harness import Listener, LiveTest
+
+try:
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+    from selenium.webdriver.support.wait import WebDriverWait
+except ImportError:
+    webdriver = None
+
+DRIVER = shutil.which("chromedriver")
+
+
+class Browser(LiveTest):
+    def setUp(self):
+        super().setUp()
+        self.make_audio(seconds=0.25)
+        options = webdriver.ChromeOptions()
+        for flag in (
+            "headless",
+            "no-sandbox",
+            "mute-audio",
+            "disable-dev-shm-usage",
+            "no-proxy-server",
+        ):
+            options.add_argument("--" + flag)
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+        self.browser = webdriver.Chrome(service=Service(DRIVER), options=options)
+        self.addCleanup(self.browser.quit)
+
+    def part(self, name):
+        return self.browser.find_element("id", name)
+
+    def until(self, condition):
+        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
+
+    def press(self, name):
+        self.until(lambda: self.part(name).is_displayed() and self.part(name).is_enabled())
+        self.part(name).click()
+
+    def keys(self, text):
+        webdriver.ActionChains(self.browser).send_keys(text).perform()
+
+    def begin(self, link):
+        self.browser.get(link)
+        self.press("play-volume")
+        self.press("start")
+
+    def check_layout(self, name):
+        for width, height in ((360, 700), (1280, 800)):
+            size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 400}
+            self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+            self.assertLessEqual(
+                self.browser.execute_script("return document.documentElement.scrollWidth"), width
+            )
+            if folder := os.environ.get("PREFRANK_SCREENSHOTS"):
+                size["height"] = self.browser.execute_script(
+                    "return document.documentElement.scrollHeight"
+                )
+                self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+                self.browser.save_screenshot(f"{folder}/{name}-{width}.png")
+
+    def test_from_the_link_to_the_code(self):
+        flags = ["--trials", 3, "--ties", "--code", "<i>DONE</i>", "--budget", 20]
+        server = self.serve(*flags, "--instructions", "Judge the <b>sound</b>,\nnot the words.")
+        self.browser.get(server.links["listener"] + "?PROLIFIC_PID=p%261&STUDY_ID=s")
+        self.until(self.part("play-volume").is_enabled)
+        self.assertEqual(self.part("instructions").text, "Judge the <b>sound</b>,\nnot the words.")
+        self.assertFalse(self.part("start").is_enabled())
+        self.check_layout("intro")
+        self.press("play-volume")
+        self.press("start")
+        self.press("vote-a")
+        self.until(lambda: "Pair 2 " in self.part("count").text)
+        self.browser.refresh()
+        self.until(
+            lambda: "Pair 2 " in self.part("count").text and self.part("play-a").is_enabled()
+        )
+        self.keys("a")
+        self.until(self.part("vote-b").is_enabled)
+        self.check_layout("trial")
+        self.keys("2")
+        self.press("vote-tie")
+        self.until(lambda: self.part("code").text == "<i>DONE</i>")
+        self.check_layout("done")
+        self.browser.refresh()
+        self.until(lambda: self.part("code").text == "<i>DONE</i>")
+        self.assertEqual(
+            [entry for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"], []
+        )
+        votes = [(row["listener"], row["winner"]) for row in self.export()]
+        self.assertEqual(votes, [("p&1", "a"), ("p&1", "b"), ("p&1", "tie")])
+
+        Listener(server, "second").finish()
+        self.browser.get(server.links["owner"])
+        self.assertIn(
+            "6 votes of a budget of 20", self.browser.find_element("tag name", "body").text
+        )
+        self.check_layout("owner")
+        self.browser.find_element("link text", "Preview the test").click()
+        self.until(lambda: self.part("preview").is_displayed())
+
+    def test_no_vote_before_both_clips_have_ended(self):
+        shutil.rmtree(self.audio)
+        self.make_audio(seconds=60, rate=8000, utterances=1)
+        self.begin(self.serve().links["listener"])
+        self.press("play-a")
+        self.press("play-b")
+        self.keys("12")
+        self.assertFalse(self.part("vote-a").is_enabled() or self.part("vote-tie").is_displayed())
+        self.assertTrue(self.export("--listeners")[0]["listener"].startswith("anonymous-"))
+
+    def test_a_vote_outlasts_a_crash_of_the_server(self):
+        server = self.serve("--trials", 2)
+        self.begin(server.links["listener"] + "?workerId=W1")
+        for reloads in (False, True):
+            self.until(self.part("vote-b").is_enabled)
+            server.kill()
+            self.press("vote-b")
+            self.until(lambda: "Trying again" in self.part("problem").text)
+            if reloads:
+                self.browser.get("about:blank")
+            server = self.serve(port=server.port)
+        self.browser.get(server.links["listener"] + "?workerId=W1")
+        self.until(lambda: self.part("code").text)
+        self.assertEqual([row["winner"] for row in self.export()], ["b", "b"])
+
+
+if __name__ == "__main__":
+    if not webdriver or not DRIVER:
+        print("skipped: this needs chromium, chromium-driver and python3-selenium")
+        sys.exit(77)
+    unittest.main()

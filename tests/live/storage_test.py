@@ -1,0 +1,164 @@
+"""What the database keeps, whatever happens to the server."""
+
+import contextlib
+import http.client
+import random
+import resource
+import shutil
+import sqlite3
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import SYSTEMS, Listener, LiveTest, identity, prefrank
+
+
+class Voter(Listener):
+    """Votes at random, and sends a vote again until it knows its fate, as the page does."""
+
+    def __init__(self, name):
+        super().__init__(None, name)
+        self.draw = random.Random(name)
+        self.unsure = None
+        self.counted = []
+
+    def settle(self):
+        if self.unsure:
+            turn, row = self.unsure
+            reply = self.vote(turn, row[-1])
+            assert reply["status"] in (200, 409), reply
+            self.counted.append(row)
+            self.unsure = None
+
+    def vote_until_cut_off(self):
+        with contextlib.suppress(OSError, http.client.HTTPException, ValueError):
+            while True:
+                self.settle()
+                turn = self.post("next")
+                clips = self.play(turn)
+                if not all(clips):
+                    return
+                (a, u), (b, _) = map(identity, clips)
+                self.unsure = turn, (f"s{a}", f"s{b}", f"sentence{u}", self.draw.choice("ab"))
+
+
+class Storage(LiveTest):
+    def rows_of(self, name):
+        keys = ("system_a", "system_b", "utterance", "winner")
+        return [tuple(row[k] for k in keys) for row in self.export() if row["listener"] == name]
+
+    def edit(self, sql):
+        with contextlib.closing(sqlite3.connect(self.database)) as file, file:
+            file.execute(sql)
+
+    def test_fifty_kills_lose_no_vote_and_double_none(self):
+        self.make_audio([f"s{k}" for k in range(12)], utterances=20)
+        voters = [Voter(f"voter{k}") for k in range(6)]
+        draw = random.Random(1)
+        for _ in range(50):
+            server = self.serve("--trials", 100000)
+            with ThreadPoolExecutor(len(voters)) as pool:
+                for voter in voters:
+                    voter.server = server
+                running = [pool.submit(voter.vote_until_cut_off) for voter in voters]
+                time.sleep(draw.uniform(0, 0.15))
+                server.kill()
+            for job in running:
+                job.result()
+        server = self.serve()
+        for voter in voters:
+            voter.server = server
+            voter.settle()
+            self.assertTrue(voter.counted)
+            self.assertEqual(self.rows_of(voter.name), voter.counted)
+
+    def test_a_full_disk_refuses_votes_until_there_is_room(self):
+        server = self.serve()
+        person = Listener(server, "one")
+        turn = person.answer(person.post("next"))
+        unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2000, unlimited[1]))
+        for _ in range(2):
+            self.assertEqual(person.answer(turn)["status"], 503)
+        self.assertEqual(Listener(server, "two").post("next")["status"], 503)
+        self.assertIn("1 vote,", server.page())
+        self.assertEqual(len(self.export()), 1)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+        self.assertEqual(person.answer(turn)["status"], 200)
+        self.assertEqual(len(self.export()), 2)
+        self.assertIn("the database cannot be written", server.stop())
+
+    def test_a_second_server_is_refused(self):
+        server = self.serve()
+        self.assertIn("another server is running", self.refusal())
+        (self.folder / "link.db").symlink_to(self.database)
+        self.database = self.folder / "link.db"
+        self.assertIn("another server is running", self.refusal())
+        same_port = prefrank(
+            "serve", self.audio, "--db", self.folder / "new", "--port", server.port
+        )
+        self.assertIn("the port is taken", same_port.stderr)
+        self.assertTrue(Listener(server, "one").finish())
+
+    def test_the_file_alone_holds_every_vote_and_is_private(self):
+        Listener(self.serve(), "one").finish()
+        self.assertEqual(self.database.stat().st_mode & 0o077, 0)
+        self.database = shutil.copy(self.database, self.folder / "copy.db")
+        self.assertEqual(len(self.export()), 12)
+
+    def test_a_restart_keeps_the_flags(self):
+        server = self.serve("--budget", 3, "--question", "Which?", "--precision", 0.1)
+        Listener(server, "one").finish()
+        server.stop()
+        self.assertIn('must stay "Which?"', self.refusal("--question", "Another?"))
+        for name, flags, votes in (
+            ("two", (), 3),
+            ("three", ("--budget", 5, "--selector", "balanced"), 5),
+        ):
+            server = self.serve(*flags)
+            Listener(server, name).finish()
+            self.assertIn(b"Which?", server.send("/api/test").body)
+            self.assertEqual("--budget has changed" in server.stop(), bool(flags))
+            self.assertEqual(len(self.export()), votes)
+
+    def test_other_files_are_refused_and_left_alone(self):
+        def check(cause):
+            before = self.database.read_bytes()
+            self.assertIn(cause, self.refusal())
+            self.assertIn(cause, prefrank("export", self.database).stderr)
+            self.assertEqual(self.database.read_bytes(), before)
+            self.database.unlink()
+
+        for sql, cause in (
+            ("PRAGMA user_version = 2", "its format has version 2"),
+            ("PRAGMA application_id = 0", "not the database of a prefrank test"),
+            ("DELETE FROM entries WHERE id = 3", "entry 3 is missing"),
+            ("UPDATE entries SET a = 99", "it is damaged"),
+        ):
+            server = self.serve()
+            Listener(server, "one").finish()
+            server.stop()
+            self.edit(sql)
+            check(cause)
+        for text in ("x", "system_a,system_b,winner\n" * 100):
+            self.database.write_text(text)
+            check("not")
+        self.assertIn("no such file", prefrank("export", self.database).stderr)
+
+    def test_a_database_of_version_1_opens_and_goes_on(self):
+        dump = Path(__file__).parent.parent / "fixtures/test_v1.sql"
+        with contextlib.closing(sqlite3.connect(self.database)) as file:
+            file.executescript(dump.read_text())
+        rows = self.export()
+        flags = [(row["listener"], row["flagged"]) for row in rows]
+        self.assertEqual(flags, [("careful", "false")] * 2 + [("careless", "true")] * 2)
+        for row in rows:
+            a_is_better = SYSTEMS.index(row["system_a"]) > SYSTEMS.index(row["system_b"])
+            self.assertEqual(a_is_better == (row["winner"] == "a"), row["flagged"] == "false")
+        Listener(self.serve(), "new").finish()
+        self.assertEqual(len(self.export()), 5)
+
+
+if __name__ == "__main__":
+    unittest.main()
