@@ -7,6 +7,7 @@ option(PREFRANK_BUILD_TESTS "Build the tests and examples" OFF)
 option(PREFRANK_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PREFRANK_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(PREFRANK_NATIVE "Tune our own programs for this processor" OFF)
+option(PREFRANK_FUZZ "With the tests, build the fuzzer. It needs clang and a sanitizer" OFF)
 option(PREFRANK_WERROR "Treat warnings in our own programs as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -23,15 +23,20 @@ if(PREFRANK_BUILD_CLI)
   endforeach()
   configure_file(cli/live/listener_page.hpp.in ${PROJECT_BINARY_DIR}/made/listener_page.hpp @ONLY)
 
+  # All but main(), so that the fuzzer can link it too.
   file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-  list(FILTER cli_sources EXCLUDE REGEX "/devices.cpp$")
-  prefrank_program(prefrank ${cli_sources})
-  target_include_directories(prefrank SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/made)
-  target_link_libraries(prefrank PRIVATE prefrank_devices CLI11::CLI11 SQLite::SQLite3
+  list(FILTER cli_sources EXCLUDE REGEX "/(devices|main).cpp$")
+  add_library(prefrank_command STATIC ${cli_sources})
+  prefrank_own_target(prefrank_command)
+  target_include_directories(prefrank_command SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/made)
+  target_link_libraries(prefrank_command PUBLIC prefrank::speech SQLite::SQLite3
     $<TARGET_NAME_IF_EXISTS:PkgConfig::httplib> $<TARGET_NAME_IF_EXISTS:httplib::httplib>)
   if(httplib_VERSION VERSION_LESS 0.15)
-    target_compile_definitions(prefrank PRIVATE PREFRANK_BOUND_REQUESTS)
+    target_compile_definitions(prefrank_command PRIVATE PREFRANK_BOUND_REQUESTS)
   endif()
+
+  prefrank_program(prefrank cli/main.cpp)
+  target_link_libraries(prefrank PRIVATE prefrank_command prefrank_devices CLI11::CLI11)
   set_source_files_properties(cli/main.cpp PROPERTIES
     COMPILE_DEFINITIONS PREFRANK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
   if(PREFRANK_CUDA)

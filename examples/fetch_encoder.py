@@ -1,50 +1,70 @@
 """Downloads wav2vec 2.0 or WavLM from Hugging Face into a folder that `prefrank train` reads.
 
 usage: fetch_encoder.py NAME FOLDER
-NAME may also be a folder on this machine. Weights that come only as pytorch_model.bin, or not as
-32-bit floats, are converted.
+NAME may also be a folder on this machine. Weights that come as pytorch_model.bin, in shards, or not
+as 32-bit floats, are converted.
 """
 
+import json
+import pickle
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 CONFIGS = ["config.json", "preprocessor_config.json"]
-WEIGHTS = "model.safetensors"
-PICKLE = "pytorch_model.bin"
+WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]
 
 
-def find(name: str) -> Path:
-    if Path(name).is_dir():
-        return Path(name)
-    source = Path(snapshot_download(name, allow_patterns=[*CONFIGS, WEIGHTS]))
-    if not (source / WEIGHTS).exists():
-        snapshot_download(name, allow_patterns=[PICKLE])
-    return source
+def find(name: str, patterns: list[str]) -> Path:
+    return Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=patterns))
+
+
+def read_weights(name: str) -> dict[str, torch.Tensor]:
+    for pattern in WEIGHTS:
+        tensors = {}
+        for file in sorted(find(name, [pattern]).glob(pattern)):
+            try:
+                if file.suffix == ".bin":
+                    tensors |= torch.load(file, map_location="cpu", weights_only=True)
+                else:
+                    tensors |= load_file(file)
+            except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
+                cause = "is damaged, is a git-lfs pointer, or holds more than weights"
+                raise ValueError(f"{file.name} {cause}") from error
+        if tensors:
+            return tensors
+    raise ValueError("it has no model.safetensors or pytorch_model.bin")
 
 
 def fetch(name: str, folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
-        sys.exit(f"{folder} is not empty")
-    source = find(name)
-    if (source / WEIGHTS).exists():
-        tensors = load_file(source / WEIGHTS)
-    else:
-        tensors = torch.load(source / PICKLE, map_location="cpu", weights_only=True)
-    folder.mkdir(parents=True, exist_ok=True)
-    for config in CONFIGS:
-        shutil.copyfile(source / config, folder / config)
-    save_file({k: v.float().contiguous().clone() for k, v in tensors.items()}, folder / WEIGHTS)
+        raise ValueError(f"{folder} is not empty")
+    source = find(name, CONFIGS)
+    config, _ = (json.loads((source / file).read_text()) for file in CONFIGS)
+    if config.get("model_type") not in ("wav2vec2", "wavlm"):
+        raise ValueError("its model_type is not wav2vec2 or wavlm")
+    tensors = {k: v.float().contiguous().clone() for k, v in read_weights(name).items()}
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as work:
+        made = Path(work) / "model"
+        made.mkdir()
+        for file in CONFIGS:
+            shutil.copyfile(source / file, made / file)
+        save_file(tensors, made / "model.safetensors")
+        shutil.copymode(made / CONFIGS[0], made / "model.safetensors")
+        made.rename(folder)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     try:
-        fetch(sys.argv[1], Path(sys.argv[2]))
+        fetch(sys.argv[1], Path(sys.argv[2]).absolute())
     except (OSError, ValueError) as error:
         sys.exit(f"{sys.argv[1]}: {error}")

@@ -5,6 +5,16 @@ constexpr const char* chain =
     "system_a,system_b,winner,count\nA,B,a,30\nA,B,b,10\nB,C,a,30\nB,C,b,10\n";
 }
 
+TEST_CASE("a survey's bookkeeping is no system, and a matrix of wins is no table of ratings",
+          "[command]") {
+  scratch folder;
+  const auto clean = folder.rank("listener,x,y\n1,4,2\n2,3,4\n3,5,1\n").json();
+  CHECK(folder.rank("Participant ID,Duration (s),x,y\n1,300,4,2\n2,280,3,4\n3,410,5,1\n")
+            .json()["systems"] == clean["systems"]);
+  CHECK(folder.rank(",X,Y,Z\nX,0,7,9\nY,3,0,6\nZ,1,4,0\n", {"--wide"}).err ==
+        containing("matrix of wins"));
+}
+
 TEST_CASE("rank prints the same ranking in each format", "[command]") {
   scratch folder;
   const auto ranked = folder.rank(chain).json();

@@ -1,5 +1,6 @@
 #include <prefrank/io/audio.hpp>
 #include <prefrank/nn/cpu.hpp>
+#include <prefrank/speech/checkpoint.hpp>
 #include <prefrank/speech/encoder_laws.hpp>
 #include <prefrank/speech/named_buffers.hpp>
 #include <prefrank/speech/pretrained.hpp>
@@ -79,12 +80,15 @@ TEST_CASE("a wrong or incomplete folder gets its cause", "[pretrained]") {
   CHECK(refusal_with("hidden_size", "wide") == containing("wrong kind of value for hidden_size"));
   CHECK(refusal_with("hidden_size", 1'000'000) == containing("width must be a number from"));
   CHECK(refusal_with("num_hidden_layers", 1) == containing("more layers"));
+  CHECK(refusal_with("model_type", "wav2vec2") == containing("more layers or parts"));
   CHECK(refusal_with("num_hidden_layers", 3) == containing("lack the tensor encoder.layers.2."));
   folder.write("m/config.json", "{\n\"a\": 1,}");
   CHECK(refusal() == containing("at line 2"));
   folder.write("m/config.json", config.dump());
   fs::rename(folder.path("m/model.safetensors"), folder.path("m/pytorch_model.bin"));
   CHECK(refusal() == containing("only pytorch_model.bin"));
+  folder.write("m/model.safetensors", "version https://git-lfs.github.com/spec/v1\n");
+  CHECK(refusal() == containing("git lfs pull"));
   fs::remove(folder.path("m/preprocessor_config.json"));
   CHECK(refusal() == containing("no preprocessor_config.json"));
 }
@@ -190,6 +194,16 @@ TEST_CASE("a frozen model names its encoders, and refuses others", "[pretrained]
   CHECK(folder.score("model", {"--encoder", folder.path("moved")}).out == before.out);
   CHECK(folder.score("model", {"--encoder", fixture("wav2vec2_large")}).err ==
         containing("not the weights"));
+  CHECK(folder.score("model", {two[0], two[1], "--encoder", folder.path("moved")}).out ==
+        before.out);
+  const auto identity = [](const char* place, const char* hash) {
+    return prefrank::detail::essence_of(
+        nlohmann::json::array(
+            {prefrank::settings{{"encoder.folder", place}, {"encoder.hash", hash}}, 1})
+            .dump());
+  };
+  CHECK(identity("here", "1") == identity("there", "1"));
+  CHECK(identity("here", "1") != identity("here", "2"));
 }
 
 TEST_CASE("a fine-tuned model works alone", "[pretrained]") {

@@ -38,7 +38,7 @@ std::unique_ptr<prefrank::network> open_model(const model_source& source,
   if (source.bf16 && !bf16_products::available())
     notes.emplace_back(
         "the scores are in fp32: bf16 needs oneDNN, and a processor with AVX512-BF16");
-  static const bf16_products precision(source.bf16);
+  static const bf16_products precision(source.bf16);  // The first model decides.
   return prefrank::load_model(source.path, use_device(options).make_network, source.encoders);
 }
 

@@ -10,7 +10,7 @@ inline CLI::App& add_model_command(CLI::App& app, const std::string& name, const
   CLI::App& command = *app.add_subcommand(name, help);
   command.add_option("model", model.path, "A file from `prefrank train`")->required();
   add_encoders(command, model.encoders, "Where a frozen model's encoders are, if they have moved");
-  command.add_flag("--bf16", model.bf16, "Run pretrained encoders faster, in 16-bit floats");
+  command.add_flag("--bf16", model.bf16, "Run pretrained encoders faster, in bfloat16");
   return command;
 }
 
@@ -89,7 +89,7 @@ struct judging_commands {
                      "Audio files or folders")
         .callback([this] { score(scoring); })
         ->add_option("--shard", scoring.shard,
-                     "Score only every Nth file, from the Ith; I counts from 0 or from 1")
+                     "Score only every Nth file, from the Ith. Shard 0 is shard N")
         ->delimiter('/')
         ->type_name("I/N");
     add_clip_command(app, "compare", "Which of two clips is preferred", comparison,

@@ -2,12 +2,21 @@
 // --fail-if-worse finds worse, and 1 for any other failure.
 #include <CLI/CLI.hpp>
 #include <prefrank/core/error.hpp>
+#include <regex>
 
 #include "judging_flags.hpp"
 #include "pairs_flags.hpp"
 #include "serving_flags.hpp"
 
 namespace {
+
+/// Leaves the ranges of numbers to the message for one that is out of range.
+struct plain_help : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    static const std::regex range(R"(:(INT|FLOAT) in \[[^\]]*\])");
+    return std::regex_replace(Formatter::make_option_opts(option), range, "");
+  }
+};
 
 int fail(const std::exception& error, int status) {
   std::cerr << "prefrank: " << prefrank::io::printable(error.what()) << '\n';
@@ -18,6 +27,7 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app{"Judges speech quality by pairwise preference.", "prefrank"};
   app.set_version_flag("--version", PREFRANK_VERSION);
   app.require_subcommand(1);
+  app.formatter(std::make_shared<plain_help>());
   cli::ranking_commands ranking;
   ranking.add_to(app);
   cli::serving_commands serving;

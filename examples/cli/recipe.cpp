@@ -22,12 +22,19 @@ prefrank::head_options head_of(const train_options& options, const prefrank::pai
 prefrank::settings changed(prefrank::settings all, const train_options& options) {
   for (const std::string& change : options.changes) {
     const std::size_t sign = change.find('=');
-    const auto found = all.find(change.substr(0, sign));
+    const std::string key = change.substr(0, sign);
+    const auto found = all.find(key);
+    if (key.ends_with(".frozen") || key.ends_with(".hash") || key.ends_with(".folder"))
+      throw prefrank::input_error("--set " + change + ": --encoder and --fine-tune decide that");
     if (sign == std::string::npos || found == all.end()) {
       std::vector<std::string> known;
-      for (const auto& [key, value] : all) known.push_back(fmt::format("{}={}", key, value));
+      std::vector<std::string> alike;
+      for (const auto& [name, value] : all) {
+        known.push_back(fmt::format("{}={}", name, value));
+        if (name.ends_with(key)) alike.push_back(known.back());
+      }
       throw prefrank::input_error("--set " + change + ": expected one of " +
-                                  prefrank::detail::listed(known, 100));
+                                  prefrank::detail::listed(alike.empty() ? known : alike, 100));
     }
     found->second = change.substr(sign + 1);
   }
@@ -37,9 +44,11 @@ prefrank::settings changed(prefrank::settings all, const train_options& options)
 prefrank::nn::adamw_options optimiser_of(const train_options& options) {
   if (!options.preset.empty()) return prefrank::paper_optimiser();
   const bool scratch = options.encoders.empty();
+  const prefrank::nn::parameter_group usual =
+      (scratch ? prefrank::small_optimiser() : prefrank::paper_optimiser()).groups[0];
   prefrank::nn::adamw_options chosen = prefrank::small_optimiser(
-      options.learning_rate.value_or(scratch ? 2e-3 : 1e-3),
-      options.weight_decay.value_or(scratch ? 0.2 : 0.01), options.layer_decay);
+      options.learning_rate.value_or(usual.rate), options.weight_decay.value_or(usual.weight_decay),
+      options.layer_decay);
   for (prefrank::nn::parameter_group& group : chosen.groups)
     if (!scratch && group.prefix != "head.") group.rate = options.encoder_rate;
   return chosen;

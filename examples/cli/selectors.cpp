@@ -35,6 +35,8 @@ any_selector make_selector(const std::string& name, const selector_options& opti
                                     options.delta};
   if (name == "bias-equalization")
     return any_selector::of(prefrank::bias_equalization{prefrank::hoeffding_rule{promise}});
+  if (name != "merge-sorted" && name != "merge-random")
+    throw prefrank::input_error("there is no selector " + prefrank::io::in_quotes(name));
   if (name == "merge-sorted" && earlier.empty())
     throw prefrank::input_error("merge-sorted needs the earlier scores of --prior");
   const auto start = name == "merge-sorted" ? earlier : std::vector<double>{};

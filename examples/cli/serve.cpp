@@ -1,8 +1,9 @@
 #include "inputs.hpp"
 #include "live/database.hpp"
+#include "live/secret.hpp"
 #include "live/site.hpp"
 #include "live/tables.hpp"
-#include "selectors.hpp"
+
 #include "serving.hpp"
 
 namespace cli {
@@ -74,12 +75,11 @@ void announce(const serve_options& options, int port, const live::site& pages, n
 }  // namespace
 
 void serve(const serve_options& options) {
+  if (options.host.empty()) throw input_error("--host is blank");
   notes remarks;
-  const io::audio_index audio = io::read_audio_index(options.audio, options.read, remarks);
-  check_pairs(audio, remarks);
   live::test_settings settings = options.test;
-  if (const auto prior = load_prior(options, audio.members.systems, remarks))
-    settings.prior = prior->scores_of(audio.members.systems);
+  settings.id = live::fresh_token();
+  for (const auto& rule : options.read.exclude) settings.excluded.push_back(rule.second);
 
   // A test that cannot start leaves no file behind.
   std::optional<live::database> file;
@@ -90,7 +90,14 @@ void serve(const serve_options& options) {
     settings = resumed_settings(stored->settings, settings, options.given, votes > 0, remarks);
     remarks.push_back("the test goes on from " + prefrank::detail::counted(votes, "vote"));
   }
-  check_selector_flags({settings.selector_name}, settings.selector);
+  check_settings(settings);
+
+  io::read_options read;
+  for (const std::string& system : settings.excluded) read.exclude.emplace_back("system", system);
+  const io::audio_index audio = io::read_audio_index(options.audio, read, remarks);
+  check_pairs(audio, remarks);
+  if (const auto prior = load_prior(options, audio.members.systems, remarks))
+    settings.prior = prior->scores_of(audio.members.systems);
   const std::string description = to_json_text(settings);
   const io::stimulus_set clips(audio, settings.match_levels,
                                with_progress(options.threads, "checking"));

@@ -8,9 +8,7 @@ namespace cli {
 
 inline void add_test_flags(CLI::App& command, live::test_settings& test) {
   const auto add_seconds = [&](const char* flag, double& value, const char* help) {
-    return command.add_option(flag, value, help)
-        ->check(CLI::Range(0.1, 1e6))
-        ->capture_default_str();
+    return command.add_option(flag, value, help)->capture_default_str();
   };
   for (CLI::Option* flag :
        {command.add_option("--question", test.question, "What listeners are asked")
@@ -55,6 +53,7 @@ struct serving_commands {
     server.callback([this, &server] {
       for (const CLI::Option* flag : server.parse_order())
         serving.given.insert(flag->get_single_name());
+      serving.given.erase("prior");  // Its scores are read after the stored flags.
       serve(serving);
     });
 

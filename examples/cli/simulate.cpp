@@ -110,7 +110,8 @@ void simulate(const simulate_options& options) {
   results output{{{"results", {.decimals = 4}}}};
   const auto data = load_data(options, output.notes);
   const auto prior = load_prior(options, data, output.notes);
-  if (prior && options.prior_fit != "none")
+  if (prior &&
+      (options.prior_fit == "all" || std::ranges::count(options.selectors, options.prior_fit) > 0))
     output.notes.push_back("the prior also serves the final fit of " +
                            (options.prior_fit == "all" ? "every selector" : options.prior_fit));
   for (const auto& group : data.groups) {

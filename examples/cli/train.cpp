@@ -31,15 +31,9 @@ prefrank::batch_options batches(const train_options& options) {
 
 lesson from_pairs(const train_options& options, prefrank::network_maker make, results& output) {
   if (options.files.size() > 1)
-    throw prefrank::input_error("train takes one table of pairs, or votes with --audio");
-  auto list = [&] {
-    try {
-      return prefrank::io::read_pairs(options.files[0], options.read, output.notes);
-    } catch (const prefrank::input_error& error) {
-      if (std::string_view(error.what()).find("'system_a'") == std::string_view::npos) throw;
-      throw prefrank::input_error(error.what() + std::string("; votes need --audio"));
-    }
-  }();
+    throw prefrank::input_error(
+        "train takes one table of pairs, or votes with --audio, and a flag for each --encoder");
+  auto list = prefrank::io::read_pairs(options.files[0], options.read, output.notes);
   for (std::string& note : assign_splits(list, options.seed))
     output.notes.push_back(std::move(note));
   const prefrank::pair_list learned = pairs_in(list, prefrank::split::train);
@@ -88,6 +82,8 @@ void train(const train_options& options) {
   const prefrank::network_maker make = use_device({options.device, options.threads}).make_network;
 
   results output;
+  if (!options.encoders.empty() && !options.fine_tune)
+    output.notes.emplace_back("the encoders are frozen; --fine-tune trains them too");
   const lesson task =
       options.audio.empty() ? from_pairs(options, make, output) : from_votes(options, make, output);
   for (const std::string& note : std::exchange(output.notes, {})) print_note(note);

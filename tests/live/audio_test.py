@@ -70,6 +70,14 @@ class Audio(LiveTest):
         write_tone(self.audio / "odd/odd_sentence0.wav", 3, 0)
         self.assertIn("cannot be compared: odd;", self.refusal())
 
+    def test_a_listener_whose_clip_is_gone_gets_the_code(self):
+        person = Listener(self.serve("--patience", 0), "one")
+        turn = person.post("next")
+        self.audio.rename(self.folder / "moved")
+        self.assertEqual(person.server.send(f"/audio/{turn['trial']}/a").status, 500)
+        self.assertEqual(person.post("next")["state"], "done")
+        self.assertIn("there is no such file", person.server.page())
+
     def test_a_test_does_not_go_on_with_other_audio(self):
         server = self.serve()
         for system in SYSTEMS:

@@ -9,6 +9,7 @@ from harness import Listener, LiveTest
 
 try:
     from selenium import webdriver
+    from selenium.common.exceptions import StaleElementReferenceException
     from selenium.webdriver.chrome.service import Service
     from selenium.webdriver.support.wait import WebDriverWait
 except ImportError:
@@ -38,7 +39,9 @@ class Browser(LiveTest):
         return self.browser.find_element("id", name)
 
     def until(self, condition):
-        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
+        WebDriverWait(self.browser, 60, 0.05, [StaleElementReferenceException]).until(
+            lambda _: condition()
+        )
 
     def press(self, name):
         self.until(lambda: self.part(name).is_displayed() and self.part(name).is_enabled())
@@ -115,6 +118,20 @@ class Browser(LiveTest):
         self.keys("12")
         self.assertFalse(self.part("vote-a").is_enabled() or self.part("vote-tie").is_displayed())
         self.assertTrue(self.export("--listeners")[0]["listener"].startswith("anonymous-"))
+
+    def test_another_person_and_another_test_start_at_the_instructions(self):
+        server = self.serve("--trials", 1)
+        self.begin(server.links["listener"])
+        self.press("vote-a")
+        self.press("another")
+        self.until(lambda: self.part("start").is_displayed())
+        self.begin(server.links["listener"])
+        self.until(self.part("trial").is_displayed)
+        self.assertEqual([row["votes"] for row in self.export("--listeners")], ["1", "0"])
+        server.stop()
+        self.database = self.folder / "second.db"
+        self.browser.get(self.serve(port=server.port).links["listener"])
+        self.until(self.part("start").is_displayed)
 
     def test_a_vote_outlasts_a_crash_of_the_server(self):
         server = self.serve("--trials", 2)

@@ -138,6 +138,14 @@ class Rules(LiveTest):
         self.assertIn("careless", flagged)
         self.assertNotIn("careful", flagged)
 
+    def test_the_first_check_comes_early(self):
+        self.make_audio(utterances=9)
+        server = self.serve("--trials", 25, "--checks", 1)
+        for k in range(5):
+            person = Listener(server, f"p{k}")
+            person.finish()
+            self.assertTrue(any(None in clips for clips in person.heard[:5]))
+
     def test_flagged_votes_do_not_end_a_duel(self):
         self.make_audio(SYSTEMS[:2], utterances=9)
         server = self.serve("--selector", "merge-random", "--rule", "wald", "--checks", 1)

@@ -122,6 +122,23 @@ class Storage(LiveTest):
             self.assertEqual("--budget has changed" in server.stop(), bool(flags))
             self.assertEqual(len(self.export()), votes)
 
+    def test_an_excluded_system_stays_out(self):
+        self.serve("--exclude", "system=best-system").stop()
+        Listener(self.serve(), "one").finish()
+        self.assertEqual(len(self.export()), 4)
+
+    def test_bad_flags_are_refused_before_they_are_stored(self):
+        self.make_audio()
+        for flag, value in (
+            ("--expire", "nan"),
+            ("--question", " "),
+            ("--host", ""),
+            ("--precision", "inf"),
+        ):
+            self.assertIn(flag, self.refusal(flag, value))
+        self.assertIn("--prior", self.refusal("--selector", "merge-sorted"))
+        self.assertFalse(self.database.exists())
+
     def test_other_files_are_refused_and_left_alone(self):
         def check(cause):
             before = self.database.read_bytes()
@@ -135,6 +152,7 @@ class Storage(LiveTest):
             ("PRAGMA application_id = 0", "not the database of a prefrank test"),
             ("DELETE FROM entries WHERE id = 3", "entry 3 is missing"),
             ("UPDATE entries SET a = 99", "it is damaged"),
+            ("UPDATE entries SET kind = kind + 256", "out of range"),
         ):
             server = self.serve()
             Listener(server, "one").finish()

@@ -3,7 +3,8 @@ const byId = (id) => document.getElementById(id);
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 function show(screen) {
-  for (const section of document.querySelectorAll('section')) section.hidden = section.id !== screen;
+  for (const section of document.querySelectorAll('section'))
+    section.hidden = section.id !== screen;
 }
 
 function complain(text) {
@@ -11,10 +12,12 @@ function complain(text) {
   byId('problem').hidden = !text;
 }
 
+let testId = '';
+
 // A frame on another site may be denied storage. The server still knows a listener with an id.
 function remember(key, value) {
   try {
-    localStorage.setItem(location.pathname + key, JSON.stringify(value));
+    localStorage.setItem(testId + key, JSON.stringify(value));
   } catch (error) {
     console.warn(error);
   }
@@ -22,25 +25,25 @@ function remember(key, value) {
 
 function recall(key) {
   try {
-    return JSON.parse(localStorage.getItem(location.pathname + key));
+    return JSON.parse(localStorage.getItem(testId + key));
   } catch (error) {
     return null;
   }
 }
 
-const link = new Map(
-    [...new URLSearchParams(location.search)].map(([key, value]) => [key.toLowerCase(), value.trim()]));
+const link = new Map([...new URLSearchParams(location.search)].map(
+    ([key, value]) => [key.toLowerCase(), value.trim()]));
 
-function listenerId() {
-  const given = ['listener', 'prolific_pid', 'workerid', 'id'].map((key) => link.get(key)).find(Boolean);
-  if (given) return given;
-  const drawn = crypto.getRandomValues(new Uint32Array(3));
-  const own = recall('id') || 'anonymous-' + [...drawn].map((x) => x.toString(36)).join('');
-  remember('id', own);
-  return own;
+const givenId =
+    ['listener', 'prolific_pid', 'workerid', 'id'].map((key) => link.get(key)).find(Boolean);
+let listener = givenId;
+
+function ownId(test) {
+  const drawn = [...crypto.getRandomValues(new Uint32Array(3))].map((x) => x.toString(36)).join('');
+  const id = (!test.preview && recall('id')) || 'anonymous-' + drawn;
+  remember('id', id);
+  return id;
 }
-
-const listener = listenerId();
 
 // Tries until the server gives a lasting answer. A vote that arrives twice counts once.
 async function ask(address, body) {
@@ -56,11 +59,13 @@ async function ask(address, body) {
       const reply = await fetch(address, {signal: watchdog.signal, ...post});
       if (reply.status < 500 && ![408, 425, 429].includes(reply.status)) {
         const isSound = reply.ok && address.startsWith('audio');
-        const content = isSound ? {url: URL.createObjectURL(await reply.blob())} : await reply.json();
+        const content =
+            isSound ? {url: URL.createObjectURL(await reply.blob())} : await reply.json();
         complain('');
         return {status: reply.status, ...content};
       }
-      if (reply.status !== 425) complain('The server is busy. Trying again; please keep this page open.');
+      if (reply.status !== 425)
+        complain('The server is busy. Trying again; please keep this page open.');
     } catch (error) {
       complain('The connection was lost. Trying again; please keep this page open.');
     } finally {
@@ -86,8 +91,11 @@ function draw() {
   }
   const ready = heard.has('a') && heard.has('b') && choose;
   for (const winner of ['a', 'b', 'tie']) byId('vote-' + winner).disabled = !ready;
-  byId('start').disabled = !heard.has('volume') || link.get('assignmentid') === 'ASSIGNMENT_ID_NOT_AVAILABLE';
-  byId('hint').textContent = !clips.a ? 'Loading…' : ready ? 'Now choose, or listen again.' : 'Listen to both clips to the end.';
+  byId('start').disabled =
+      !heard.has('volume') || link.get('assignmentid') === 'ASSIGNMENT_ID_NOT_AVAILABLE';
+  byId('hint').textContent = !clips.a ? 'Loading…' :
+      ready                           ? 'Now choose, or listen again.' :
+                                        'Listen to both clips to the end.';
 }
 
 function play(name) {
@@ -189,8 +197,13 @@ async function introduce(test) {
 
 for (const name of ['volume', 'a', 'b']) byId('play-' + name).onclick = () => play(name);
 for (const winner of ['a', 'b', 'tie']) byId('vote-' + winner).onclick = () => choose(winner);
+byId('another').onclick = () => {
+  remember('id', null);
+  location.reload();
+};
 document.onkeydown = (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || byId('trial').hidden) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || byId('trial').hidden)
+    return;
   const key = {arrowleft: '1', arrowright: '2'}[event.key.toLowerCase()] || event.key.toLowerCase();
   for (const button of document.querySelectorAll('[data-key]'))
     if (button.dataset.key === key && !button.hidden) button.click();
@@ -199,6 +212,9 @@ document.onkeydown = (event) => {
 async function main() {
   const test = await ask('api/test');
   if (test.error) return complain(test.error);
+  testId = test.id + (test.preview ? ' preview ' : ' ');
+  listener = listener || ownId(test);
+  byId('another').hidden = Boolean(givenId);
   for (const place of document.querySelectorAll('.question')) place.textContent = test.question;
   byId('vote-tie').hidden = !test.ties;
   byId('preview').hidden = !test.preview;

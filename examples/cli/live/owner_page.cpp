@@ -4,7 +4,7 @@
 #include <prefrank/io/html.hpp>
 
 #include "../ranking_tables.hpp"
-#include "secret.hpp"
+
 #include "tables.hpp"
 
 namespace cli::live {
@@ -44,7 +44,7 @@ std::string progress(const ledger& book, const test_settings& settings, const st
 }
 
 std::string ranking(const prefrank::vote_table& votes) try {
-  if (votes.rows.empty()) return io::element("p", "There are no votes yet.");
+  if (votes.rows.empty()) return io::element("p", "There are no unflagged votes yet.");
   const io::data_group group{.votes = votes};
   const ranked_group ranked = rank_group({}, group, {});
   return io::html_table(ranked.tables[0]) + ranked.plots(group) +
@@ -74,12 +74,11 @@ std::string owner_page(const ledger& book, const test_settings& settings, const 
   return io::html_page(
       "Listening test",
       io::element("p", settings.question) +
-          fmt::format("<p><a href=\"votes.csv\">Export the votes</a> · "
-                      "<a href=\"listeners.csv\">Export the listeners</a> · "
-                      "<a href=\"preview/?listener={}\">Preview the test</a></p>\n",
-                      fresh_token()) +
+          "<p><a href=votes.csv>Export the votes</a> · <a href=listeners.csv>Export the "
+          "listeners</a> · "
+          "<a href=preview/>Preview the test</a></p>\n" +
           io::element("h2", "Progress") + progress(book, settings, status) +
-          (notes.empty() ? "" : io::element("h2", "About the audio") + io::html_list(notes)) +
+          (notes.empty() ? "" : io::element("h2", "Warnings") + io::html_list(notes)) +
           io::element("h2", "Ranking") + ranking(votes) + section("Flagged listeners", flagged) +
           section("Votes for each pair", pairs_table(votes)) + section("Listeners", everyone));
 }

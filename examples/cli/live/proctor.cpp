@@ -102,10 +102,13 @@ void proctor::move_on(prefrank::listener_id id, std::int64_t now) {
       waiting_since_.contains(id) ? waiting_since_.extract(id).mapped() : now;
   const std::size_t trials_left = settings_.trials - std::min(settings_.trials, who.votes);
   const std::size_t checks_left = settings_.checks - std::min(settings_.checks, who.checks);
-  // Checks fall anywhere among the trials. Those that are left come before the code.
+  // The first check is among the first five, so that few leave unchecked. The others fall anywhere,
+  // and those that are left come before the code.
   prefrank::random_engine random{secret_bits()};
-  if (trials_left > 0 && (checks_left == 0 || test_.status() != test_status::running ||
-                          random.below(trials_left + checks_left) >= checks_left)) {
+  const bool checks_now = checks_left > 0 && test_.status() == test_status::running &&
+                          (random.below(trials_left + checks_left) < checks_left ||
+                           (who.checks == 0 && who.votes + random.below(5) >= 4));
+  if (trials_left > 0 && !checks_now) {
     if (const auto asked = test_.ask_unheard(id)) return put({entry_kind::ask, now, id, *asked});
     if (test_.status() == test_status::waiting && !has_passed(settings_.patience, since, now)) {
       waiting_since_[id] = since;
@@ -121,11 +124,23 @@ void proctor::move_on(prefrank::listener_id id, std::int64_t now) {
                 {0, system, system, all[system][random.below(all[system].size())]},
                 random.coin() ? outcome::a : outcome::b});
   }
+  finish(id, now);
+}
+
+void proctor::finish(prefrank::listener_id id, std::int64_t now) {
   add({.kind = entry_kind::finish,
        .time = now,
        .listener = id,
        .text = settings_.code.empty() ? fmt::format("C{:010X}", secret_bits() >> 24U)
                                       : settings_.code});
+}
+
+void proctor::cannot_play(const std::string& token, std::int64_t now) {
+  const auto position = book_.tokens.find(token);
+  if (!position || !has_passed(settings_.patience, book_.questions[*position].asked.time, now))
+    return;
+  const prefrank::listener_id id = book_.questions[*position].asked.listener;
+  if (book_.listeners[id].code.empty()) finish(id, now);
 }
 
 clip_choice proctor::play(const std::string& token, outcome side) {
@@ -152,8 +167,8 @@ void proctor::answer(const std::string& name, const std::string& token, outcome 
   if (q.result) throw refusal(409, "This trial is already answered.");
   expire_old_trials(now);
   const listener& who = book_.listeners[id];
-  const bool full = test_.state().votes() + test_.state().out() >= unflagged_budget();
-  if (&q != open_question(who) || (q.expired && full))
+
+  if (&q != open_question(who) || (q.expired && test_.full()))
     throw refusal(410, "This trial has expired.");
   const prefrank::trial& about = q.asked.about;
   if (unfetched_.contains({token, outcome::a}) || unfetched_.contains({token, outcome::b}))

@@ -45,6 +45,8 @@ class proctor {
   void answer(const std::string& name, const std::string& token, prefrank::outcome result,
               std::int64_t now);
   clip_choice play(const std::string& token, prefrank::outcome side);
+  /// A clip of this trial cannot be read. If that lasts, its listener gets the code.
+  void cannot_play(const std::string& token, std::int64_t now);
   void expire_old_trials(std::int64_t now);
 
   /// Goes back to how things were after so many entries.
@@ -64,6 +66,7 @@ class proctor {
   [[nodiscard]] question* open_question(const listener& who);
   prefrank::listener_id join(const std::string& name, std::int64_t now);
   void move_on(prefrank::listener_id id, std::int64_t now);
+  void finish(prefrank::listener_id id, std::int64_t now);
   void put(entry asked);
   void add(entry e);
 

@@ -121,7 +121,8 @@ response site::for_listener(durable_test& test, const request& asked, std::strin
   } else if (path == "/listener.js") {
     return {200, "text/javascript; charset=utf-8", std::string(listener_js)};
   } else if (path == "/api/test") {
-    return json_response({{"question", settings_.question},
+    return json_response({{"id", settings_.id},
+                          {"question", settings_.question},
                           {"instructions", settings_.instructions},
                           {"ties", settings_.ties},
                           {"total", settings_.trials + settings_.checks},
@@ -131,7 +132,12 @@ response site::for_listener(durable_test& test, const request& asked, std::strin
   } else if (take_prefix(path, "/audio/") && (path.ends_with("/a") || path.ends_with("/b"))) {
     const std::string token(path.substr(0, path.size() - 2));
     const outcome side = outcome_named(path.substr(path.size() - 1));
-    return sound(test.look([&](proctor& rules) { return rules.play(token, side); }));
+    try {
+      return sound(test.look([&](proctor& rules) { return rules.play(token, side); }));
+    } catch (const io::clip_error&) {
+      test.change([&](proctor& rules) { rules.cannot_play(token, now()); });
+      throw;
+    }
   }
   throw refusal(404, "There is no such page.");
 }
@@ -153,9 +159,15 @@ response site::for_owner(const request& asked, std::string_view path) {
             to_csv(path == "/votes.csv" ? votes_table(book) : listeners_table(book)),
             {{"Content-Disposition", "attachment"}}};
   const std::string status = test_.look([](proctor& rules) { return rules.status(); });
+  std::vector<std::string> notes = notes_;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [problem, time] : reported_at_)
+      notes.push_back(fmt::format("about {} min ago: {}", (now() - time) / 60'000, problem));
+  }
   return {200,
           "text/html; charset=utf-8",
-          owner_page(book, settings_, status, notes_),
+          owner_page(book, settings_, status, notes),
           {{"Refresh", "20"}}};
 }
 

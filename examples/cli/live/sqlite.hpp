@@ -47,7 +47,10 @@ class statement {
 
   template <class T = std::int64_t>
   [[nodiscard]] T number(int column) const {
-    return static_cast<T>(sqlite3_column_int64(prepared_.get(), column));
+    const std::int64_t stored = sqlite3_column_int64(prepared_.get(), column);
+    if (static_cast<std::int64_t>(static_cast<T>(stored)) != stored)
+      throw storage_error("it is damaged: a number is out of range");
+    return static_cast<T>(stored);
   }
 
   [[nodiscard]] std::string text(int column) const {

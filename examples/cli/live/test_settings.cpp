@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <prefrank/core/math.hpp>
 
+#include "../selectors.hpp"
+
 namespace cli::live {
 namespace {
 
@@ -11,6 +13,8 @@ using nlohmann::json;
 enum class change : std::uint8_t { any_time, before_votes, with_selector };
 
 void for_each_setting(auto& s, auto visit) {
+  visit("id", s.id, change::before_votes);
+  visit("exclude", s.excluded, change::before_votes);
   visit("question", s.question, change::before_votes);
   visit("ties", s.ties, change::before_votes);
   visit("match-levels", s.match_levels, change::before_votes);
@@ -56,6 +60,18 @@ void read(const json& from, std::vector<double>& scores) {
 }
 
 }  // namespace
+
+void check_settings(const test_settings& s) {
+  const auto need = [](bool holds, const char* rule) {
+    if (!holds) throw prefrank::input_error(rule);
+  };
+  need(!prefrank::io::trimmed(s.question).empty(), "--question is blank");
+  need(s.code.empty() || !prefrank::io::trimmed(s.code).empty(), "--code is blank");
+  need(s.expire >= 0.1 && s.expire <= 1e6 && s.patience >= 0 && s.patience <= 1e6,
+       "--expire takes 0.1 to 1000000 seconds, and --patience 0 to 1000000");
+  need(std::isfinite(s.selector.precision.value_or(0)), "--precision must be finite");
+  check_selector_flags({s.selector_name}, s.selector);
+}
 
 std::string to_json_text(const test_settings& settings) try {
   json all;

@@ -11,6 +11,8 @@
 namespace cli::live {
 
 struct test_settings {
+  std::string id;  ///< Tells a browser one test from the next at the same address.
+  std::vector<std::string> excluded;
   std::string question = "Which clip has the better quality?";
   std::string instructions;
   bool ties = false;
@@ -26,6 +28,9 @@ struct test_settings {
   std::vector<double> prior;  ///< By system id.
   std::uint64_t seed = 1;
 };
+
+/// Throws input_error for a value that a test cannot have.
+void check_settings(const test_settings& settings);
 
 std::string to_json_text(const test_settings& settings);
 

@@ -33,18 +33,12 @@ class derived_votes {
 
   /// Uses the trial's utterance where both systems have it, and otherwise draws one.
   std::optional<answer> operator()(const trial& asked) {
-    utterance_id u = asked.utterance;
-    auto a = data_->cell(asked.a, u);
-    auto b = data_->cell(asked.b, u);
-    if (a.empty() || b.empty()) {
-      const auto shared = data_->shared.of(asked.a, asked.b, scratch_);
-      if (shared.empty()) return std::nullopt;
-      u = shared[random_.below(shared.size())];
-      a = data_->cell(asked.a, u);
-      b = data_->cell(asked.b, u);
-    }
+    const auto u = data_->shared.choose(asked.a, asked.b, asked.utterance, random_, scratch_);
+    if (!u) return std::nullopt;
+    const auto a = data_->cell(asked.a, *u);
+    const auto b = data_->cell(asked.b, *u);
     const double first = a[random_.below(a.size())].score;
-    return answer{judge(first - b[random_.below(b.size())].score), u};
+    return answer{judge(first - b[random_.below(b.size())].score), *u};
   }
 
   [[nodiscard]] const roster& participants() const { return data_->members; }
@@ -89,7 +83,7 @@ class derived_votes {
       const auto& list = members.produced.at(system);
       if (u < list.size() && list[u] == u) return cells[system][u];
       const auto found = std::lower_bound(list.begin(), list.end(), u);
-      if (found == list.end() || *found != u) return {};
+
       return cells[system][static_cast<std::size_t>(found - list.begin())];
     }
   };

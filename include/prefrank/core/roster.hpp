@@ -61,6 +61,21 @@ class shared_utterances {
     return scratch;
   }
 
+  /// The wanted one if both systems have it, and otherwise a random one that they share.
+  std::optional<utterance_id> choose(system_id a, system_id b, utterance_id wanted,
+                                     random_engine& random,
+                                     std::vector<utterance_id>& scratch) const {
+    const auto has = [&](system_id i) {
+      const auto& list = lists_[list_of_.at(i)];
+      return (wanted < list.size() && list[wanted] == wanted) ||
+             std::binary_search(list.begin(), list.end(), wanted);
+    };
+    if (has(a) && has(b)) return wanted;
+    const auto shared = of(a, b, scratch);
+    if (shared.empty()) return std::nullopt;
+    return shared[random.below(shared.size())];
+  }
+
  private:
   std::vector<std::vector<utterance_id>> lists_;
   std::vector<std::size_t> list_of_;

@@ -169,6 +169,8 @@ class listening_test {
   listener_id listener(std::string_view name) { return add_optional(names_.listeners, name); }
 
   void set_budget(std::size_t budget) { budget_ = budget; }
+  /// Whether the votes and the trials out fill the budget.
+  [[nodiscard]] bool full() const { return state_.votes() + state_.out() >= budget_; }
 
   [[nodiscard]] test_status status() { return status_after(checked_pick()); }
   [[nodiscard]] const name_table& systems() const { return names_.systems; }
@@ -207,8 +209,6 @@ class listening_test {
   }
 
  private:
-  [[nodiscard]] bool full() const { return state_.votes() + state_.out() >= budget_; }
-
   void check_utterance(utterance_id u) const {
     detail::require(u == unknown || u < names_.utterances.size(),
                     "an utterance must be one of the roster's");

@@ -76,15 +76,19 @@ inline void read_pair_rows(table_cursor& cursor, file_namer namer, pair_list& li
 
 /// Paths come back absolute, and no file is opened. The options' system_a and system_b name other
 /// columns for the files. Groups come from the column `by`, or else `kind`. Throws input_error.
-inline pair_list read_pairs(const std::filesystem::path& path, read_options options,
+inline pair_list read_pairs(const std::filesystem::path& path, const read_options& given,
                             std::vector<std::string>& notes) {
+  read_options options = given;
   options.columns.try_emplace(role::system_a, "file_a");
   options.columns.try_emplace(role::system_b, "file_b");
   csv_file file(path.string());
   if (!file.find_header([&](const header_row& header) {
         return has_columns(header, {role::system_a, role::system_b, role::winner}, options);
       }))
-    detail::fail_without_header(file, "the columns of pairs (file_a, file_b, winner)", options);
+    detail::fail_without_header(file,
+                                "the columns of pairs (file_a, file_b, winner). --file-a, --file-b "
+                                "and --winner name other columns, and votes need --audio",
+                                given);
   table_cursor cursor(file, {role::system_a, role::system_b, role::winner, role::flagged}, options);
   detail::require_excluded_columns(cursor);
   pair_list list;

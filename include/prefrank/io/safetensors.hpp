@@ -90,6 +90,8 @@ inline void write_safetensors(const std::filesystem::path& path, const tensor_fi
 inline tensor_file read_safetensors(const std::filesystem::path& path) {
   try {
     return detail::read_tensors(path);
+  } catch (const tensor_type_error& error) {
+    throw tensor_type_error(path.string() + ": " + error.what());
   } catch (const input_error& error) {
     throw input_error(path.string() + ": " + error.what());
   }

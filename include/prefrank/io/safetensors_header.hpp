@@ -24,6 +24,11 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 inline constexpr std::size_t max_tensor_header = 1U << 24U;
 inline constexpr std::size_t max_tensors = 10'000;
 
+/// The file is sound, but not of 32-bit floats.
+struct tensor_type_error : input_error {
+  using input_error::input_error;
+};
+
 namespace detail {
 
 struct tensor_place {
@@ -80,7 +85,8 @@ inline tensor_place place_of(const std::string& name, const nlohmann::json& entr
   const auto type = entry.find("dtype");
   if (type == entry.end() || !type->is_string()) throw fault("has no valid dtype");
   if (*type != "F32")
-    throw fault("has type " + in_quotes(type->get<std::string>()) + ", and only F32 is read");
+    throw tensor_type_error(
+        fault("has type " + in_quotes(type->get<std::string>()) + ", and only F32 is read").what());
   const auto shape = sizes("shape");
   const auto offsets = sizes("data_offsets");
   if (offsets.size() != 2 || offsets[0] > offsets[1]) throw fault("has no valid data_offsets");

@@ -31,8 +31,9 @@ inline std::vector<std::size_t> system_columns(table_cursor& cursor, const read_
     const std::string& name = cursor.header()[k];
     const bool bookkeeping =
         is_summary_word(name) ||
-        is_one_of(keyword(name), {"", "id", "index", "trial", "session", "group", "age", "gender",
-                                  "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
+        is_one_of(keyword(name.substr(0, name.find('(', 1))),
+                  {"", "duration", "seconds", "id", "index", "trial", "session", "group", "age",
+                   "gender", "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
     if (!cursor.is_used(k) && !options.excludes_system(name) && !bookkeeping)
       columns.push_back(cursor.claim(k));
   }
@@ -89,6 +90,7 @@ inline void read_wide_ratings(csv_file& file, dataset_builder& builder) {
   wide_columns kinds(file.header().size());
   name_table keys;
   std::size_t rows = 0;
+  std::size_t named_as_columns = 0;
   for_each_rating_row(cursor, builder, [&] {
     if (is_summary_word(cursor.cell(role::listener)) ||
         is_summary_word(cursor.cell(role::utterance))) {
@@ -100,10 +102,16 @@ inline void read_wide_ratings(csv_file& file, dataset_builder& builder) {
     if (listener.empty()) listener = fmt::format("{}:{}", in_quotes(file.name()), cursor.line());
     keys.add(fmt::format("{}\n{}\n{}", cursor.group(), listener, cursor.cell(role::utterance)));
     ++rows;
+    if (rows < file.header().size() && cursor.cell(0) == unguarded(file.header()[rows]))
+      ++named_as_columns;
     for (const std::size_t k : columns)
       if (kinds.holds_rating(cursor, k))
         add_rating(cursor, builder, unguarded(cursor.header()[k]), k, listener);
   });
+  if (rows > 1 && named_as_columns == rows && rows + 1 == file.header().size())
+    file.fail(
+        "its rows are named like its columns, as in a matrix of wins; give such votes as rows of "
+        "system_a, system_b, winner and count");
   builder.notes().push_back(file.name() + ": " + kinds.summary(file.header()));
   if (!builder.options().wide && cursor.has(role::utterance) && rows > 0 && 2 * keys.size() <= rows)
     file.fail(

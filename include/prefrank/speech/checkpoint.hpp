@@ -27,6 +27,15 @@ inline std::string run_identity(const network& model, const training_data& data,
   return identity.dump();
 }
 
+/// Without where its encoders lie and how much they cache, which change no result.
+inline nlohmann::json essence_of(const std::string& identity) {
+  nlohmann::json parts = nlohmann::json::parse(identity, nullptr, false);
+  if (!parts.is_array() || parts.empty()) return identity;
+  for (const auto& [key, value] : parts[0].items())
+    if (key.ends_with(".folder") || key.ends_with(".cache_mb")) value = nullptr;
+  return parts;
+}
+
 inline void save_checkpoint(const std::filesystem::path& path, const std::string& identity,
                             const network& model, const training_run& run) {
   auto history = nlohmann::json::array();
@@ -46,18 +55,12 @@ inline void save_checkpoint(const std::filesystem::path& path, const std::string
 inline training_run load_checkpoint(const std::filesystem::path& path, const std::string& identity,
                                     network& model) {
   io::tensor_file file = read_versioned(path, "checkpoint");
-  if (file.metadata["run"] != identity)
+  if (essence_of(file.metadata["run"]) != essence_of(identity))
     throw input_error(path.string() + ": it is from a run with other data or options. Repeat " +
                       "those to go on with it, or delete it to start afresh");
-  const auto take = [&](const std::string& prefix) {
-    tensor_map tensors;
-    for (auto& [name, tensor] : file.tensors)
-      if (name.starts_with(prefix)) tensors[name.substr(prefix.size())] = std::move(tensor);
-    return tensors;
-  };
-  model.set_weights(take("weights/"));
-  model.set_moments(take("moments/"));
-  training_run run{.best_weights = take("best/")};
+  model.set_weights(take_under(file.tensors, "weights/"));
+  model.set_moments(take_under(file.tensors, "moments/"));
+  training_run run{.best_weights = take_under(file.tensors, "best/")};
   for (const auto& p : nlohmann::json::parse(file.metadata["history"]))
     run.history.push_back({p.at(0), p.at(1), {p.at(2), p.at(3), p.at(4)}});
   return run;

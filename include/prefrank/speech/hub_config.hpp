@@ -18,7 +18,9 @@ class hub_json {
   hub_json(const std::filesystem::path& folder, const std::string& name) : name_(name) {
     std::error_code absent;
     const std::uintmax_t size = file_size(folder / name, absent);
-    if (absent) throw input_error("it has no " + name);
+    if (absent)
+      throw input_error(is_symlink(folder / name) ? "its " + name + " is a broken link"
+                                                  : "it has no " + name);
     if (size > 1'000'000) throw input_error(name + " is larger than 1 MB");
     const auto shallow = [&](int depth, auto /*event*/, const auto& /*value*/) {
       if (depth > 20) throw input_error(name + " is nested too deeply");

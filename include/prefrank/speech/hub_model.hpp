@@ -5,13 +5,14 @@
 #include <cmath>
 #include <filesystem>
 #include <functional>
+#include <iomanip>
 #include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "prefrank/core/parallel.hpp"
 #include "prefrank/io/safetensors.hpp"
+#include "prefrank/nn/threads.hpp"
 #include "prefrank/speech/hub_config.hpp"
 #include "prefrank/speech/network.hpp"
 
@@ -35,6 +36,14 @@ class hub_tensors {
   }
 
   [[nodiscard]] bool has(const std::string& name) const { return stored_.contains(name); }
+
+  /// Throws if a tensor of the encoder was not taken: it would be another network.
+  void require_all_taken() const {
+    for (const auto& [name, tensor] : stored_)
+      if (name.starts_with("encoder.") || name.starts_with("feature_"))
+        throw input_error("its weights have more layers or parts than config.json says, such as " +
+                          name);
+  }
 
   /// A vector comes as one row.
   io::stored_tensor take(const std::string& name, std::size_t rank) {
@@ -137,28 +146,47 @@ inline tensor_map from_hub_names(hub_tensors from, const transformer_options& o)
     if (k > 0) continue;
     by_input.push_back(&(out["distances"] = from.take(at + "attention.rel_attn_embed.weight", 2)));
   }
-  parallel_for(by_input.size(), {}, [&](std::size_t k) {
+  nn::on_all_threads(std::ssize(by_input), [&](nn::idx k) {
     auto& [shape, values] = *by_input[k];
     values = swapped(values, shape[0], shape[1]);
     std::swap(shape[0], shape[1]);
   });
-  if (from.has(fmt::format("encoder.layers.{}.layer_norm.weight", o.layers)))
-    throw input_error("its weights have more layers than config.json says");
+  from.require_all_taken();
   return out;
+}
+
+inline tensor_map read_hub_weights(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / "model.safetensors";
+  const std::string remedy = "; `./run fetch THIS_FOLDER NEW_FOLDER` converts it";
+  if (!exists(file)) {
+    if (is_symlink(file)) throw input_error("its model.safetensors is a broken link");
+    if (exists(folder / "pytorch_model.bin"))
+      throw input_error("it has only pytorch_model.bin" + remedy);
+    throw input_error(exists(folder / "model.safetensors.index.json")
+                          ? "its weights are sharded" + remedy
+                          : "it has no model.safetensors");
+  }
+  if (std::string word; std::ifstream(file) >> std::setw(9) >> word && word == "version")
+    throw input_error(
+        "its model.safetensors is only a pointer; `git lfs pull` downloads the weights");
+  try {
+    return io::read_safetensors(file).tensors;
+  } catch (const io::tensor_type_error& error) {
+    throw input_error(error.what() + remedy);
+  }
 }
 
 }  // namespace detail
 
 /// Throws input_error, which names the folder and the cause.
 inline hub_model read_hub_model(const std::filesystem::path& folder) try {
+  if (is_regular_file(folder)) throw input_error("it is a file; give the model's folder");
   if (!is_directory(folder))
     throw input_error("there is no such folder; `./run fetch` downloads a model by name");
+  if (is_directory(folder / "snapshots"))
+    throw input_error("it is a Hugging Face cache; give one of the folders in its snapshots");
   const transformer_options options = detail::read_hub_config(folder);
-  if (!exists(folder / "model.safetensors"))
-    throw input_error(exists(folder / "pytorch_model.bin")
-                          ? "it has only pytorch_model.bin; `./run fetch` converts that"
-                          : "it has no model.safetensors");
-  detail::hub_tensors stored(io::read_safetensors(folder / "model.safetensors").tensors);
+  detail::hub_tensors stored(detail::read_hub_weights(folder));
   return {absolute(folder).lexically_normal(), options,
           detail::from_hub_names(std::move(stored), options)};
 } catch (const input_error& error) {

@@ -32,12 +32,9 @@ class model_listeners {
 
   /// Uses the trial's utterance where both systems have it, and otherwise draws one.
   std::optional<answer> operator()(const trial& asked) {
-    utterance_id u = asked.utterance;
-    if (!data_->scores.contains({asked.a, u}) || !data_->scores.contains({asked.b, u})) {
-      const auto shared = data_->shared.of(asked.a, asked.b, scratch_);
-      if (shared.empty()) return std::nullopt;
-      u = shared[random_.below(shared.size())];
-    }
+    const auto chosen = data_->shared.choose(asked.a, asked.b, asked.utterance, random_, scratch_);
+    if (!chosen) return std::nullopt;
+    const utterance_id u = *chosen;
     const outcome_chances odds = chances(asked.a, asked.b, u);
     const double draw = random_.uniform();
     if (draw < odds.tie) return answer{outcome::tie, u};

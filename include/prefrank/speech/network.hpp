@@ -19,6 +19,14 @@ namespace prefrank {
 
 using tensor_map = std::map<std::string, io::stored_tensor>;
 
+/// Moves out the tensors whose names start with the prefix, under the rest of their names.
+inline tensor_map take_under(tensor_map& all, const std::string& prefix) {
+  tensor_map part;
+  for (auto& [name, tensor] : all)
+    if (name.starts_with(prefix)) part[name.substr(prefix.size())] = std::move(tensor);
+  return part;
+}
+
 struct learning_options {
   std::uint64_t key = 0;  ///< Decides what dropout drops.
   double weight = 1;      ///< This batch's share of the step.

@@ -55,28 +55,37 @@ inline std::unique_ptr<network> pretrained_network(network_maker make, const set
   return model;
 }
 
-/// Gives a model that has been read its frozen encoders: from `folders`, in order, or else from
-/// where they were in training.
+/// Gives a model that has been read its frozen encoders. Each comes from one of `folders` that has
+/// its weights, or else from where it was in training.
 inline void load_frozen_encoders(network& model, const std::vector<std::string>& folders = {}) {
   const settings& all = model.configuration();
+  const auto value = [&](const std::string& key) { return all.contains(key) ? all.at(key) : ""; };
   const std::size_t count = all.contains("encoder") ? 1 : 2;
-  std::size_t used = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    const std::string prefix = detail::encoder_prefix(k, count);
-    const auto value = [&](const char* key) {
-      return all.contains(prefix + key) ? all.at(prefix + key) : "";
-    };
-    if (value(".frozen") != "1") continue;
-    const hub_model encoder =
-        read_hub_model(used < folders.size() ? folders[used++] : value(".folder"));
-    if (detail::hash_of(encoder) != value(".hash"))
+  std::vector<std::string> wanted;
+  for (std::size_t k = 0; k < count; ++k)
+    if (value(detail::encoder_prefix(k, count) + ".frozen") == "1")
+      wanted.push_back(detail::encoder_prefix(k, count));
+  const auto load = [&](const std::string& folder) {
+    if (wanted.empty()) throw input_error("the model has no frozen encoder for " + folder);
+    const hub_model encoder = read_hub_model(folder);
+    const std::string hash = detail::hash_of(encoder);
+    const auto prefix =
+        std::ranges::find(wanted, hash, [&](const std::string& p) { return value(p + ".hash"); });
+    if (prefix == wanted.end())
       throw input_error(encoder.folder.string() +
                         ": these are not the weights that the model was trained on, from " +
-                        value(".folder"));
-    detail::give_encoder(model, prefix, encoder);
+                        value(wanted[0] + ".folder"));
+    detail::give_encoder(model, *prefix, encoder);
+    wanted.erase(prefix);
+  };
+  for (const std::string& folder : folders) load(folder);
+  while (!wanted.empty()) {
+    const std::string folder = value(wanted[0] + ".folder");
+    if (std::error_code absent; !std::filesystem::is_directory(folder, absent))
+      throw input_error(folder +
+                        ": there is no such folder; say where the encoder is now, with --encoder");
+    load(folder);
   }
-  if (used < folders.size())
-    throw input_error("the model has no frozen encoder for " + folders[used]);
 }
 
 /// The paper's rates: 1e-3 for the head and wav2vec 2.0, and 3e-5 for WavLM, falling by 0.95 a
