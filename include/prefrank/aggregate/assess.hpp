@@ -83,7 +83,7 @@ inline assessment finish_assessment(linearised_fit& fit, const std::optional<evi
     const system_id base = options.baseline.empty() ? 0 : fit.ranked.systems.id(options.baseline);
     errors.emplace(fit, *data,
                    score_errors::settings{order.anchor_weights(), bootstrap, base, options.seed,
-                                          options.fixed_design});
+                                          options.fixed_design, options.parallel.threads});
     note_method(fit.ranked.systems, *data, *errors, notes);
     if (bootstrap)
       notes.push_back("errors come from a bootstrap of " +
@@ -120,23 +120,25 @@ linearised_fit fit_and_note_structure(const Aggregator& aggregate, const vote_ta
 }
 
 /// Within listeners where, on average, a listener rated at least half of an utterance's systems.
-inline pairing pairing_for(const rating_table& ratings) {
+inline std::pair<pairing, rating_blocks> paired(const rating_table& ratings) {
+  std::pair all{pairing::within_utterance, rating_blocks(ratings, pairing::within_utterance)};
   if (std::any_of(ratings.rows.begin(), ratings.rows.end(),
                   [](const rating& r) { return r.listener == unknown; }))
-    return pairing::within_utterance;
-  const auto reach = [&](pairing how) {
-    const rating_blocks grouped(ratings, how);
-    double partners = 0;
+    return all;
+  constexpr pairing closely = pairing::within_listener_and_utterance;
+  std::pair own{closely, rating_blocks(ratings, closely)};
+  const auto partners = [](const rating_blocks& grouped) {
+    std::size_t count = 0;
     for (const auto& block : grouped.blocks())
-      for (const rating_cell cell : block)
-        partners += static_cast<double>(cell.size() * (block.size() - 1));
-    return std::pair{partners,
-                     connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count};
+      for (const rating_cell& cell : block) count += cell.size() * (block.size() - 1);
+    return count;
   };
-  const auto [own, own_components] = reach(pairing::within_listener_and_utterance);
-  const auto [all, all_components] = reach(pairing::within_utterance);
-  return 2 * own >= all && own_components == all_components ? pairing::within_listener_and_utterance
-                                                            : pairing::within_utterance;
+  const auto components = [&](const rating_blocks& grouped) {
+    return connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count;
+  };
+  if (2 * partners(own.second) >= partners(all.second) && components(own.second) == components(all.second))
+    return own;
+  return all;
 }
 
 inline void note_pairing(const rating_blocks& grouped, pairing how,
@@ -163,10 +165,12 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
   std::vector<std::string> notes;
   linearised_fit fit = fit_and_note_structure(aggregate, votes, options.intervals, notes);
   if (!options.intervals) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  evidence data;
+ data.count_clusters(votes.rows, votes.systems.size());
   const auto note_votes = [&](const linearised_fit& plain) {
     note_poor_fit(plain, notes);
     note_cycle(plain.split.within, votes.systems, notes);
-    note_odd_listeners(plain, votes, notes);
+    if (data.named[0]) note_odd_listeners(plain, votes, *data.named[0], notes);
     if (fit.parameters.empty() || fit.parameters.back().name != position_effect)
       note_side_bias(plain, votes, notes);
   };
@@ -177,16 +181,16 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
   }
   std::optional<bootstrap_plan> bootstrap;
   if (options.bootstrap > 0 || !fit.terms)
-    bootstrap = {aggregate, &votes, options.bootstrap > 0 ? options.bootstrap : 200, options.seed,
+    bootstrap = {aggregate, &votes, data.clustered, options.bootstrap > 0 ? options.bootstrap : 200, options.seed,
                  options.parallel};
-  return finish_assessment(fit, options.cluster ? vote_evidence(fit, votes) : evidence{}, bootstrap,
+  return finish_assessment(fit, options.cluster ? vote_evidence(data, fit, votes) : evidence{}, bootstrap,
                            options, std::move(notes));
 }
 
 /// The votes that ratings imply, with nothing drawn.
 inline vote_table implied_votes(const rating_table& ratings) {
   return detail::implied_votes(ratings.systems,
-                               detail::rating_blocks(ratings, detail::pairing_for(ratings)));
+                               detail::paired(ratings).second);
 }
 
 /// Intervals come from the listeners and utterances, never from the number of derived pairs.
@@ -196,8 +200,7 @@ assessment assess(const Aggregator& aggregate, const rating_table& ratings,
                   const assess_options& options = {}) {
   using namespace detail;
   require(options.bootstrap == 0, "there is no bootstrap for ratings");
-  const pairing how = pairing_for(ratings);
-  const rating_blocks grouped(ratings, how);
+  const auto [how, grouped] = paired(ratings);
   std::vector<std::string> notes;
   note_pairing(grouped, how, notes);
   linearised_fit fit = fit_and_note_structure(aggregate, implied_votes(ratings.systems, grouped),

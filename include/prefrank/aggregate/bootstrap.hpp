@@ -4,6 +4,7 @@
 
 #include <boost/random/gamma_distribution.hpp>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "prefrank/aggregate/cluster_sums.hpp"
@@ -14,6 +15,7 @@ namespace prefrank::detail {
 struct bootstrap_plan {
   std::function<ranking(const vote_table&)> aggregate;
   const vote_table* votes;
+  std::function<std::shared_ptr<const clusters>(clustering)> clustered;
   std::size_t replicates;
   std::uint64_t seed;
   parallel_options parallel;
@@ -22,11 +24,13 @@ struct bootstrap_plan {
   [[nodiscard]] Eigen::MatrixXd covariance(clustering by, const partition& sets) const {
     require(replicates >= 20 && replicates <= 100'000, "a bootstrap takes 20 to 100000 replicates");
     require(sets.of.size() <= max_dense_systems, "a bootstrap takes at most 5000 systems");
-    const clusters grouped(votes->rows, by);
+    const auto kept = clustered(by);
+    const clusters& grouped = *kept;
+    const double total = votes->total();
     Eigen::MatrixXd draws(as_index(sets.of.size()), as_index(replicates));
     parallel_for(replicates, parallel, [&](std::size_t k) {
       std::vector<double> scores =
-          aggregate(reweighted(grouped, random_engine{seed, stream::resample, by, k})).scores;
+          aggregate(reweighted(grouped, total, random_engine{seed, stream::resample, by, k})).scores;
       centre(scores, sets.of);
       draws.col(as_index(k)) = Eigen::Map<const Eigen::VectorXd>(scores.data(), draws.rows());
     });
@@ -40,20 +44,21 @@ struct bootstrap_plan {
   }
 
  private:
-  [[nodiscard]] vote_table reweighted(const clusters& grouped, random_engine random) const {
+  [[nodiscard]] vote_table reweighted(const clusters& grouped, double total, random_engine random) const {
     const auto weight = [&](double copies) {
       return copies > 0 ? std::max(boost::random::gamma_distribution<double>{copies}(random),
                                    1e-6 * copies)
                         : 0;
     };
+    std::vector<double> shared(grouped.rows.size());
+    for (double& w : shared) w = weight(1);
     vote_table table = *votes;
-    for (const std::uint32_t row : grouped.loose)
-      table.rows[row].count = weight(table.rows[row].count);
-    for (std::size_t g = 0; g < grouped.rows.size(); ++g) {
-      const double shared = weight(1);
-      for (const std::uint32_t row : grouped.rows[g]) table.rows[row].count *= shared;
+    double sum = 0;
+    for (std::size_t row = 0; vote& v : table.rows) {
+      const std::uint32_t g = grouped.of[row++];
+      sum += v.count = g == unknown ? weight(v.count) : v.count * shared[g];
     }
-    const double scale = votes->total() / std::max(table.total(), 1e-300);
+    const double scale = total / std::max(sum, 1e-300);
     for (vote& v : table.rows) v.count *= scale;
     return table;
   }

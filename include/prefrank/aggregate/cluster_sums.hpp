@@ -21,29 +21,47 @@ enum class clustering : std::uint8_t { listener, utterance, both, none };
 
 /// Rows grouped by listener, by utterance, or by both at once.
 struct clusters {
+  std::vector<std::uint32_t> of;  // By row. Unknown for a loose one.
   buckets<> rows;
   std::vector<std::uint32_t> loose;  // Rows with an unknown id. Their votes are independent.
 
   /// A row has a listener and an utterance.
   template <class Row>
-  clusters(const std::vector<Row>& all, clustering by) {
-    std::vector<std::uint64_t> keys;
-    std::vector<std::uint32_t> cluster(all.size(), unknown);
+  clusters(const std::vector<Row>& all, std::uint32_t Row::* id) : of(all.size(), unknown) {
+    std::vector<std::uint32_t> ids;
     hash_index index;
     for (std::uint32_t row = 0; row < all.size(); ++row) {
-      const std::uint64_t listener = by == clustering::utterance ? 0 : all[row].listener;
-      const std::uint64_t utterance = by == clustering::listener ? 0 : all[row].utterance;
-      if (by == clustering::none || listener == unknown || utterance == unknown) {
-        loose.push_back(row);
-        continue;
-      }
-      const std::uint64_t key = listener << 32U | utterance;
-      cluster[row] = index.find_or_add(random_engine::mix(key), keys.size(),
-                                       [&](std::uint32_t g) { return keys[g] == key; });
-      if (cluster[row] == keys.size()) keys.push_back(key);
+      const std::uint32_t own = all[row].*id;
+      if (own == unknown) continue;
+      of[row] = index.find_or_add(random_engine::mix(own), ids.size(),
+                                  [&](std::uint32_t g) { return ids[g] == own; });
+      if (of[row] == ids.size()) ids.push_back(own);
     }
-    rows =
-        group_positions(all.size(), keys.size(), [&](std::uint32_t row) { return cluster[row]; });
+    gather(ids.size());
+  }
+
+  /// The rows that share a cluster in both.
+  clusters(const clusters& first, const clusters& second) : of(first.of.size(), unknown) {
+    std::vector<std::uint32_t> latest(second.rows.size(), unknown);
+    std::uint32_t count = 0;
+    for (std::size_t g = 0; g < first.rows.size(); ++g)
+      for (const std::uint32_t start = count; const std::uint32_t row : first.rows[g]) {
+        if (second.of[row] == unknown) continue;
+        std::uint32_t& own = latest[second.of[row]];
+        if (own == unknown || own < start) own = count++;
+        of[row] = own;
+      }
+    gather(count);
+  }
+
+  /// Every row is loose.
+  explicit clusters(std::size_t count) : of(count, unknown) { gather(0); }
+
+ private:
+  void gather(std::size_t count) {
+    rows = group_positions(of.size(), count, [&](std::uint32_t row) { return of[row]; });
+    for (std::uint32_t row = 0; row < of.size(); ++row)
+      if (of[row] == unknown) loose.push_back(row);
   }
 };
 
@@ -53,83 +71,124 @@ struct cluster_sums {
   Eigen::VectorXd freedom;  // Satterthwaite's, from how evenly the clusters share it.
 };
 
-/// The sum of one cluster's values for each system, with a list of the systems that it touches.
-class sparse_sum {
+/// A row of the data, as a function of its position gives it, has:
+///
+///   system, count   one of its systems, and its number of copies
+///   opponents(f)    calls f(other system, information, residual) for each comparison of one copy.
+///                   The residual is a function, since most passes do without it.
+template <class RowAt>
+Eigen::VectorXd total_information(std::size_t rows, std::size_t systems, const RowAt& row_at) {
+  Eigen::VectorXd total = Eigen::VectorXd::Zero(as_index(systems));
+  for (std::uint32_t k = 0; k < rows; ++k) {
+    const auto row = row_at(k);
+    double own = 0;
+    row.opponents([&](system_id b, double information, const auto& /*residual*/) {
+      total[b] += row.count * information;
+      own += row.count * information;
+    });
+    total[row.system] += own;
+  }
+  return total;
+}
+
+/// Adds clusters one at a time, in work that follows the systems that each one touches.
+class cluster_adder {
  public:
-  explicit sparse_sum(std::size_t systems) : values_(systems), listed_(systems) {}
-
-  void add(system_id i, double value) {
-    if (std::exchange(listed_[i], 1) == 0) touched_.push_back(i);
-    values_[i] += value;
+  cluster_adder(const Eigen::VectorXd& total, bool square)
+      : sums_{Eigen::MatrixXd::Zero(total.size(), square ? total.size() : 1), total, {}},
+        systems_(total.size()),
+        touched_(total.size() + 1) {
+    for (std::size_t i = 0; i < systems_.size(); ++i)
+      if (const double all = total[as_index(i)]; all > 0) systems_[i].per_total = 1 / all;
   }
-  void clear() {
-    for (const system_id i : touched_) values_[i] = listed_[i] = 0;
-    touched_.clear();
-  }
-  double operator[](system_id i) const { return values_[i]; }
-  [[nodiscard]] const std::vector<system_id>& touched() const { return touched_; }
 
-  /// meat += weight * u u'.
-  void add_square_to(Eigen::MatrixXd& meat, double weight) const {
-    for (const system_id j : touched_) {
-      if (meat.cols() == 1) {
-        meat(j, 0) += weight * values_[j] * values_[j];
-      } else {
-        for (const system_id i : touched_) meat(i, j) += weight * values_[i] * values_[j];
-      }
+  /// So many clusters of these rows.
+  template <class Row>
+  void add(std::span<const Row> rows, double copies) {
+    std::size_t count = 0;
+    const auto inform = [&](system_id i, double information) {
+      system_sums& s = systems_[i];
+      touched_[count] = i;
+      count += std::exchange(s.touched, 1U) ^ 1U;
+      s.share += information * s.per_total;
+    };
+    for (const Row& row : rows) {
+      double own = 0;
+      row.opponents([&](system_id b, double information, const auto& /*residual*/) {
+        inform(b, row.count * information);
+        own += row.count * information;
+      });
+      inform(row.system, own);
     }
+    for (const Row& row : rows) {
+      double own = 0;
+      row.opponents([&, share = systems_[row.system].share](system_id b, double, const auto& residual) {
+        const double r = row.count * residual() / std::sqrt(1 - std::min((share + systems_[b].share) / 2, 0.75));
+        systems_[b].residual -= r;
+        own += r;
+      });
+      systems_[row.system].residual += own;
+    }
+    close(std::span(touched_).first(count), copies);
+  }
+
+  cluster_sums finish() {
+    sums_.freedom.resize(as_index(systems_.size()));
+    for (std::size_t i = 0; i < systems_.size(); ++i)
+      sums_.freedom[as_index(i)] = std::max(1 / std::max(systems_[i].squares, 1e-12) - 1, 1.0);
+    return std::move(sums_);
   }
 
  private:
-  std::vector<double> values_;
-  std::vector<std::uint8_t> listed_;
+  struct system_sums {
+    double per_total = 0;
+    double squares = 0;  // Of its shares in the clusters so far.
+    double share = 0;    // This and the rest are of the present cluster.
+    double residual = 0;
+    std::uint32_t touched = 0;
+  };
+
+  void close(std::span<const system_id> touched, double copies) {
+    for (const system_id j : touched) {
+      const double weight = copies * systems_[j].residual;
+      if (sums_.meat.cols() == 1) {
+        sums_.meat(j, 0) += weight * systems_[j].residual;
+      } else {
+        for (const system_id i : touched) sums_.meat(i, j) += weight * systems_[i].residual;
+      }
+    }
+    for (const system_id i : touched) {
+      system_sums& s = systems_[i];
+      s = {s.per_total, s.squares + copies * s.share * s.share};
+    }
+  }
+
+  cluster_sums sums_;
+  std::vector<system_sums> systems_;
   std::vector<system_id> touched_;
 };
 
-/// `visit(row, f)` calls f(a, b, terms) for each comparison of one of a row's `count(row)` copies.
-template <class Visit, class Count>
-cluster_sums sum_clusters(const clusters& grouped, std::size_t systems, bool square, Visit visit,
-                          Count count) {
-  const Eigen::Index n = as_index(systems);
-  cluster_sums sums{Eigen::MatrixXd::Zero(n, square ? n : 1), Eigen::VectorXd::Zero(n), {}};
-  const auto each_cluster = [&](auto action) {
-    for (std::size_t g = 0; g < grouped.rows.size(); ++g) action(grouped.rows[g], false);
-    for (const std::uint32_t& row : grouped.loose) action(std::span(&row, 1), true);
-  };
-  each_cluster([&](std::span<const std::uint32_t> rows, bool /*loose*/) {
-    for (const std::uint32_t row : rows)
-      visit(row, [&](system_id a, system_id b, vote_terms t) {
-        for (const system_id i : {a, b}) sums.total[i] += count(row) * t.information;
-      });
-  });
-  Eigen::VectorXd squares = Eigen::VectorXd::Zero(n);
-  sparse_sum share(systems);
-  sparse_sum residual(systems);
-  each_cluster([&](std::span<const std::uint32_t> rows, bool loose) {
-    const double copies = loose ? count(rows[0]) : 1;  // Each a cluster of its own.
-    const auto each_comparison = [&](auto action) {
-      for (const std::uint32_t row : rows)
-        visit(row, [&](system_id a, system_id b, vote_terms t) {
-          action(a, b, t, loose ? 1 : count(row));
-        });
-    };
-    each_comparison([&](system_id a, system_id b, vote_terms t, double weight) {
-      for (const system_id i : {a, b})
-        share.add(i, sums.total[i] > 0 ? weight * t.information / sums.total[i] : 0);
-    });
-    each_comparison([&](system_id a, system_id b, vote_terms t, double weight) {
-      const double r =
-          weight * t.residual / std::sqrt(1 - std::min((share[a] + share[b]) / 2, 0.75));
-      residual.add(a, r);
-      residual.add(b, -r);
-    });
-    residual.add_square_to(sums.meat, copies);
-    for (const system_id i : share.touched()) squares[i] += copies * share[i] * share[i];
-    share.clear();
-    residual.clear();
-  });
-  sums.freedom = (squares.array().max(1e-12).inverse() - 1).max(1);
-  return sums;
+template <class RowAt>
+cluster_sums sum_clusters(const clusters& grouped, const Eigen::VectorXd& total, bool square,
+                          const RowAt& row_at) {
+  using row_type = decltype(row_at(0));
+  cluster_adder adder(total, square);
+  // Rows lie far apart. Fetched many at a time, their waits for memory overlap.
+  std::vector<row_type> fetched;
+  for (std::size_t g = 0; g < grouped.rows.size();) {
+    fetched.clear();
+    std::size_t end = g;
+    for (; end < grouped.rows.size() && fetched.size() < 1024; ++end)
+      for (const std::uint32_t row : grouped.rows[end]) fetched.push_back(row_at(row));
+    for (std::span<const row_type> rest = fetched; g < end; rest = rest.subspan(grouped.rows[g++].size()))
+      adder.add(rest.first(grouped.rows[g].size()), 1);
+  }
+  for (const std::uint32_t k : grouped.loose) {  // Each copy is a cluster of its own.
+    row_type row = row_at(k);
+    const double copies = std::exchange(row.count, 1);
+    adder.add(std::span<const row_type>(&row, 1), copies);
+  }
+  return adder.finish();
 }
 
 }  // namespace prefrank::detail

@@ -17,31 +17,39 @@ struct evidence {
   std::size_t listeners = 0;
   std::size_t utterances = 0;
   std::function<cluster_sums(clustering, bool square)> sums;
+  std::function<std::shared_ptr<const clusters>(clustering)> clustered{};
 
   /// By system: the fewest listeners or utterances that its data come from, and whether that is at
   /// most half of all there are. Such a system cannot be judged by the others.
   std::vector<std::pair<double, bool>> support{};
 
+  /// Of listeners and of utterances. Null where no row names one.
+  std::array<std::shared_ptr<const clusters>, 2> named{};
+  std::size_t row_count = 0;
+
   /// One listener alone says nothing about how listeners differ, and so for utterances.
   template <class Row>
   void count_clusters(const std::vector<Row>& rows, std::size_t systems) {
-    support.assign(systems, {math::infinity, false});
-    bool loose_listeners = false;
-    for (const clustering by : {clustering::listener, clustering::utterance}) {
-      const auto id = by == clustering::listener ? &Row::listener : &Row::utterance;
-      const auto is_loose = [&](const Row& r) { return r.*id == unknown; };
-      if (by == clustering::listener)
-        loose_listeners = std::any_of(rows.begin(), rows.end(), is_loose);
-      if (std::all_of(rows.begin(), rows.end(), is_loose)) continue;
-      const clusters grouped(rows, by);
-      (by == clustering::listener ? listeners : utterances) = grouped.rows.size();
+    row_count = rows.size();
+ support.assign(systems, {math::infinity, false});
+    for (const std::size_t k : {0U, 1U}) {
+      const auto id = k == 0 ? &Row::listener : &Row::utterance;
+      if (std::all_of(rows.begin(), rows.end(), [&](const Row& r) { return r.*id == unknown; })) continue;
+      const clusters& grouped = *(named.at(k) = std::make_shared<const clusters>(rows, id));
+      (k == 0 ? listeners : utterances) = grouped.rows.size();
       if (grouped.rows.size() > 1) add_support(rows, grouped);
     }
     // Ratings are never compared as independent pairs, so unnamed listeners still form clusters.
+    const bool loose_listeners = !rows.empty() && (!named[0] || !named[0]->loose.empty());
     if (listeners > 1 || (loose_listeners && std::is_same_v<Row, rating>))
       ways.push_back(clustering::listener);
     if (utterances > 1) ways.push_back(clustering::utterance);
     if (ways.size() == 2) ways.push_back(clustering::both);
+    clustered = [named = named, count = rows.size()](clustering by) {
+      if (by == clustering::both && named[0] && named[1]) return std::make_shared<const clusters>(*named[0], *named[1]);
+      const auto& kept = named.at(by == clustering::listener ? 0 : 1);
+      return by < clustering::both && kept ? kept : std::make_shared<const clusters>(count);
+    };
   }
 
  private:
@@ -52,10 +60,13 @@ struct evidence {
   void add_support(const std::vector<Row>& rows, const clusters& grouped) {
     std::vector<double> count(support.size());
     std::vector<std::size_t> last(support.size(), grouped.rows.size());
-    for (std::size_t g = 0; g < grouped.rows.size(); ++g)
-      for (const std::uint32_t row : grouped.rows[g])
+    const buckets<system_id> heard(grouped.rows.size(), [&](auto put) {
+      for (std::size_t row = 0; row < rows.size(); ++row)
         for (const system_id i : systems_in(rows[row]))
-          count[i] += std::exchange(last[i], g) != g ? 1 : 0;
+          if (grouped.of[row] != unknown) put(grouped.of[row], i);
+    });
+    for (std::size_t g = 0; g < heard.size(); ++g)
+      for (const system_id i : heard[g]) count[i] += static_cast<double>(std::exchange(last[i], g) != g);
     for (const std::uint32_t row : grouped.loose)
       for (const system_id i : systems_in(rows[row])) count[i] = math::infinity;
     for (std::size_t i = 0; i < count.size(); ++i)
@@ -65,28 +76,52 @@ struct evidence {
   }
 };
 
-/// The fit and the votes must outlive the result.
-inline evidence vote_evidence(const linearised_fit& fit, const vote_table& votes) {
-  evidence result;
-  result.count_clusters(votes.rows, votes.systems.size());
+struct vote_row_terms {
+  system_id system;
+  system_id other;
+  double count;
+  vote_terms terms;
+
+  void opponents(auto take) const {
+    take(other, terms.information, [&] { return terms.residual; });
+  }
+};
+
+/// Adds the sums to evidence whose clusters are counted.
+inline evidence vote_evidence(evidence result, const linearised_fit& fit, const vote_table& votes) {
   if (result.ways.empty()) return result;
-  auto terms = std::make_shared<std::vector<vote_terms>>();
-  terms->reserve(votes.rows.size());
+  auto rows = std::make_shared<std::vector<vote_row_terms>>();
+  rows->reserve(votes.rows.size());
   for (const vote& v : votes.rows) {
     const bool within = v.count > 0 && fit.split.sets.of[v.a] == fit.split.sets.of[v.b];
     const vote_terms unmodelled{0, within ? 1.0 : 0.0};  // Still gives the degrees of freedom.
-    terms->push_back(within && fit.terms ? fit.terms(v) : unmodelled);
+    rows->push_back({v.a, v.b, v.count, within && fit.terms ? fit.terms(v) : unmodelled});
   }
-  result.sums = [&votes, terms](clustering by, bool square) {
-    return sum_clusters(
-        clusters(votes.rows, by), votes.systems.size(), square,
-        [&](std::uint32_t row, auto add) {
-          add(votes.rows[row].a, votes.rows[row].b, (*terms)[row]);
-        },
-        [&](std::uint32_t row) { return votes.rows[row].count; });
+  const auto row_at = [rows](std::uint32_t k) { return (*rows)[k]; };
+  result.sums = [=, clustered = result.clustered, total = total_information(rows->size(), votes.systems.size(), row_at)](clustering by, bool square) {
+    return sum_clusters(*clustered(by), total, square, row_at);
   };
   return result;
 }
+
+struct rating_row_terms {
+  system_id system;
+  double score;
+  double weight;  // In its block.
+  const rating_blocks::block* block;
+  const Eigen::MatrixXd* slope;
+  double count = 1;
+
+  void opponents(auto take) const {
+    for (const rating_cell& others : *block) {
+      if (others.system == system) continue;
+      const double up = (*slope)(system, others.system);
+      const double down = (*slope)(others.system, system);
+      take(others.system, weight * up * down / 2,
+           [&] { return weight * (share_beaten(score, others) * (up + down) - down); });
+    }
+  }
+};
 
 /// A rating acts through all the pairs that it is in (its Hajek projection). A cluster that holds
 /// whole blocks sees each pair from both of its ratings, and so takes half of each.
@@ -100,31 +135,21 @@ inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& 
     (*slope)(p.a, p.b) = fit.terms({p.a, p.b, outcome::a}).residual;
     (*slope)(p.b, p.a) = fit.terms({p.b, p.a, outcome::a}).residual;
   }
-  // For each rating: its block, and its weight there.
   const double votes = grouped.mean_cell_size();
-  auto place = std::make_shared<std::vector<std::pair<const rating_blocks::block*, double>>>();
+  auto rows = std::make_shared<std::vector<rating_row_terms>>();
+  rows->reserve(grouped.ratings().size());
   for (const auto& block : grouped.blocks())
-    for (const rating_cell cell : block)
-      place->insert(place->end(), cell.size(), {&block, votes / static_cast<double>(cell.size())});
+    for (const rating_cell& cell : block)
+      for (const rating& r : cell)
+        rows->push_back({r.system, r.score, votes / static_cast<double>(cell.size()), &block, slope.get()});
 
   evidence result;
   result.count_clusters(grouped.ratings(), n);
-  result.sums = [&ratings = grouped.ratings(), slope, place, how, n](clustering by, bool square) {
-    const double part = by == clustering::utterance || how != pairing::within_utterance ? 0.5 : 1;
-    const auto visit = [&](std::uint32_t row, auto add) {
-      const system_id a = ratings[row].system;
-      const double weight = (*place)[row].second;
-      for (const rating_cell others : *(*place)[row].first) {
-        const system_id b = others[0].system;
-        if (a == b) continue;
-        const double share = share_beaten(ratings[row].score, others);
-        const double up = (*slope)(a, b);
-        const double down = (*slope)(b, a);
-        add(a, b,
-            vote_terms{part * weight * (share * up - (1 - share) * down), weight * up * down / 2});
-      }
-    };
-    return sum_clusters(clusters(ratings, by), n, square, visit, [](std::uint32_t) { return 1.0; });
+  const auto row_at = [rows, slope](std::uint32_t k) { return (*rows)[k]; };
+  result.sums = [=, clustered = result.clustered, total = total_information(rows->size(), n, row_at)](clustering by, bool square) {
+    cluster_sums sums = sum_clusters(*clustered(by), total, square, row_at);
+    if (by == clustering::utterance || how != pairing::within_utterance) sums.meat /= 4;
+    return sums;
   };
   return result;
 }

@@ -26,6 +26,7 @@ class score_errors {
     system_id base;  // With many systems, only the gaps to this one get their covariance.
     std::uint64_t seed;
     bool fixed_design;
+ std::size_t threads;
   };
 
   score_errors() = default;
@@ -41,7 +42,7 @@ class score_errors {
         split.within.systems <= max_exact_systems) {
       exactly(fit, data, within, between, given);
     } else {
-      by_sampling(fit, data, within, between, given.seed);
+      by_sampling(fit, data, within, between, given);
     }
     // Neither pooling nor a half vote may claim more than a system's own clusters can show.
     for (system_id i = 0; i < data.support.size(); ++i) {
@@ -73,14 +74,16 @@ class score_errors {
  private:
   /// `spread(sums, way)` gives the covariance under one clustering.
   template <class Spread>
-  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data, Spread spread) {
+  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data, std::size_t threads, Spread spread) {
     freedom_.setConstant(independent.rows(), math::infinity);
     if (data.ways.empty()) return independent;
     std::vector<clustered_covariance> parts;
-    for (const clustering way : data.ways) {
-      cluster_sums sums = data.sums(way, independent.cols() > 1);
-      parts.push_back({spread(sums, way), std::move(sums.freedom)});
-    }
+    std::vector<cluster_sums> sums(data.ways.size());
+    parallel_for(sums.size(), {data.row_count > 20'000 ? threads : 1},
+                 [&](std::size_t k) { sums[k] = data.sums(data.ways[k], independent.cols() > 1); });
+    parts.reserve(sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      parts.push_back({spread(sums[k], data.ways[k]), std::move(sums[k].freedom)});
     moderated_covariance joined = moderate(independent, parts);
     freedom_ = std::move(joined.freedom);
     design_effect_ = joined.design_effect;
@@ -111,7 +114,7 @@ class score_errors {
                                        : bread);
       }
     }
-    widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering way) {
+    widened_ = widen(floor_, data, given.threads, [&](const cluster_sums& sums, clustering way) {
       return bootstrap ? bootstrap->covariance(way, sets) : from_meat(sums.meat);
     });
     Eigen::MatrixXd rest = Eigen::MatrixXd::Zero(floor_.rows(), floor_.cols());
@@ -124,12 +127,12 @@ class score_errors {
 
   /// Clustering is judged system by system here, as if each opponent's score were known.
   void by_sampling(const linearised_fit& fit, const evidence& data, const gap_information& within,
-                   const gap_information& between, std::uint64_t seed) {
+                   const gap_information& between, const settings& given) {
     const auto& set = fit.split.sets.of;
-    const sampled_variances inner = sample_variances(within, base_, seed);
-    const sampled_variances outer = sample_variances(between, set[base_], seed);
+    const sampled_variances inner = sample_variances(within, base_, given.seed);
+    const sampled_variances outer = sample_variances(between, set[base_], given.seed);
     floor_ = fit.dispersion * inner.own;
-    widened_ = widen(floor_, data, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
+    widened_ = widen(floor_, data, given.threads, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
       return inner.own.array() * sums.meat.array() / sums.total.array().max(1e-300);
     });
     floor_ += design_effect_ * outer.own(set);

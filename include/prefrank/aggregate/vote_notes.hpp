@@ -113,25 +113,27 @@ inline void note_side_bias(const linearised_fit& fit, const vote_table& votes,
 /// votes 20 x listeners times better than the model does. If everyone follows the model, that names
 /// anyone in at most about 1 test in 20.
 inline void note_odd_listeners(const linearised_fit& fit, const vote_table& votes,
-                               std::vector<std::string>& notes) {
-  if (std::all_of(votes.rows.begin(), votes.rows.end(),
-                  [](const vote& v) { return v.listener == unknown; }))
-    return;
-  const clusters grouped(votes.rows, clustering::listener);
+                               const clusters& grouped, std::vector<std::string>& notes) {
   const double bar = std::log(20 * static_cast<double>(grouped.rows.size()));
   std::vector<std::string> random;
   std::vector<std::string> one_sided;
-  for (std::size_t g = 0; g < grouped.rows.size(); ++g) {
+  struct record {
     double model = 0;
     std::array<double, 2> picks{};
-    for (const std::uint32_t row : grouped.rows[g]) {
-      const vote& v = votes.rows[row];
-      if (v.result == outcome::tie) continue;
-      const double gap = fit.ranked.scores[v.a] - fit.ranked.scores[v.b];
-      const bool first = grade_of(v.result) > 0;
-      model += v.count * std::log(std::max(fit.chance(first ? gap : -gap), 1e-3));
-      picks.at(first ? 0 : 1) += v.count;
-    }
+  };
+  std::vector<record> records(grouped.rows.size());
+  for (std::size_t row = 0; row < votes.rows.size(); ++row) {
+    const vote& v = votes.rows[row];
+    if (v.result == outcome::tie || grouped.of[row] == unknown) continue;
+    const double gap = fit.ranked.scores[v.a] - fit.ranked.scores[v.b];
+    const double share = share_of_a(v.result);
+    record& own = records[grouped.of[row]];
+    own.model += v.count * std::log(std::max(fit.chance((2 * share - 1) * gap), 1e-3));
+    own.picks[0] += v.count * share;
+    own.picks[1] += v.count * (1 - share);
+  }
+  for (std::size_t g = 0; g < records.size(); ++g) {
+    const auto& [model, picks] = records[g];
     const auto [fewer, more] = std::minmax(picks[0], picks[1]);
     const double coin = (fewer + more) * std::log(0.5);
     const double habit = more * std::log(0.95) + fewer * std::log(0.05);

@@ -16,24 +16,34 @@ enum class pairing : std::uint8_t { within_utterance, within_listener_and_uttera
 
 namespace detail {
 
+/// One of the scores that a cell holds, with the shares of the cell that are below it and at it.
+struct score_step {
+  double score = math::infinity;
+  double below = 1;
+  double at = 0;
+};
+
 /// One system's ratings in one block, lowest first.
-using rating_cell = std::span<const rating>;
+struct rating_cell : std::span<const rating> {
+  system_id system = 0;
+  std::span<const score_step> steps{};  ///< The last is at infinity.
+};
 
 /// The share of `others` that `score` beats, with an equal score as half a win.
-inline double share_beaten(double score, rating_cell others) {
-  const auto below = std::partition_point(others.begin(), others.end(),
-                                          [&](const rating& r) { return r.score < score; });
-  const auto above =
-      std::partition_point(below, others.end(), [&](const rating& r) { return r.score <= score; });
-  return static_cast<double>((below - others.begin()) + (above - others.begin())) /
-         static_cast<double>(2 * others.size());
+inline double share_beaten(double score, const rating_cell& others) {
+  const score_step* step = others.steps.data();  // A binary search with no branch to mispredict.
+  for (std::size_t left = others.steps.size(); left > 1; left -= left / 2)
+    step += static_cast<std::size_t>(step[left / 2 - 1].score < score) * (left / 2);
+  return step->below + 0.5 * static_cast<double>(step->score == score) * step->at;
 }
 
 /// The chance that a random rating of `a` beats a random rating of `b`.
-inline double share_beaten(rating_cell a, rating_cell b) {
+inline double share_beaten(const rating_cell& a, const rating_cell& b) {
+  // A clean sweep must be exactly 1, or rounding would give the loser a win.
+  if (a.front().score > b.back().score) return 1;
   double sum = 0;
-  for (const rating& r : a) sum += share_beaten(r.score, b);
-  return sum / static_cast<double>(a.size());
+  for (const score_step& step : a.steps.first(a.steps.size() - 1)) sum += step.at * share_beaten(step.score, b);
+  return sum;
 }
 
 /// Ratings with no utterance all count as one utterance.
@@ -52,17 +62,18 @@ class rating_blocks {
       return std::tuple{key(x), x.system, x.score, x.listener} <
              std::tuple{key(y), y.system, y.score, y.listener};
     });
+    steps_.reserve(2 * sorted_.size());  // So they never move. Pages that stay unused cost nothing.
     for (auto first = sorted_.begin(); first != sorted_.end();) {
       if (blocks_.empty() || key(*first) != key(*(first - 1))) blocks_.emplace_back();
       const auto last = std::find_if(first, sorted_.end(), [&](const rating& r) {
         return r.system != first->system || key(r) != key(*first);
       });
-      blocks_.back().emplace_back(first, last);
+      blocks_.back().push_back({{first, last}, first->system, add_steps({first, last})});
       first = last;
     }
   }
 
-  // Cells point into sorted_, which a move keeps in place and a copy would not.
+  // Cells point into vectors, which a move keeps in place and a copy would not.
   rating_blocks(rating_blocks&&) = default;
   rating_blocks& operator=(rating_blocks&&) = default;
   rating_blocks(const rating_blocks&) = delete;
@@ -80,7 +91,19 @@ class rating_blocks {
   [[nodiscard]] const std::vector<block>& blocks() const { return blocks_; }
 
  private:
+  std::span<const score_step> add_steps(std::span<const rating> cell) {
+    const std::size_t start = steps_.size();
+    const auto share = [&](std::size_t count) { return static_cast<double>(count) / static_cast<double>(cell.size()); };
+    for (std::size_t first = 0, end = 0; first < cell.size(); first = end) {
+      while (end < cell.size() && cell[end].score == cell[first].score) ++end;
+      steps_.push_back({cell[first].score, share(first), share(end - first)});
+    }
+    steps_.emplace_back();
+    return std::span(steps_).subspan(start);
+  }
+
   std::vector<rating> sorted_;
+  std::vector<score_step> steps_;
   std::vector<block> blocks_;
 };
 
@@ -93,8 +116,8 @@ inline vote_table implied_votes(const name_table& systems, const rating_blocks& 
   for (const auto& block : grouped.blocks())
     for (std::size_t i = 0; i < block.size(); ++i)
       for (std::size_t j = i + 1; j < block.size(); ++j) {
-        const system_id a = block[i][0].system;
-        const system_id b = block[j][0].system;
+        const system_id a = block[i].system;
+        const system_id b = block[j].system;
         const std::size_t row = index.find_or_add(
             random_engine::mix(pair_index(a, b)), votes.rows.size(),
             [&](std::uint32_t r) { return votes.rows[r].a == a && votes.rows[r].b == b; });

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -76,10 +77,24 @@ inline std::filesystem::path path_in_table(const std::filesystem::path& folder,
   return (folder / text).lexically_normal();
 }
 
-/// The cell that path_in_table() reads as `file`.
-inline std::string cell_for_path(const std::filesystem::path& folder,
-                                 const std::filesystem::path& file) {
-  return (folder_of_table(file) / file.filename()).lexically_proximate(folder).generic_string();
-}
+/// Gives the cell that path_in_table() reads as a file. Each folder is resolved once.
+class path_cells {
+ public:
+  explicit path_cells(const std::filesystem::path& table) : folder_(folder_of_table(table)) {}
+
+  std::string operator()(const std::filesystem::path& file) {
+    if (file.empty()) return "";
+    const auto [known, fresh] = prefixes_.try_emplace(file.parent_path().native());
+    if (fresh) {
+      const std::string way = folder_of_table(file).lexically_proximate(folder_).generic_string();
+      known->second = way == "." ? "" : way + '/';
+    }
+    return known->second + file.filename().string();
+  }
+
+ private:
+  std::filesystem::path folder_;
+  std::map<std::string, std::string> prefixes_;
+};
 
 }  // namespace prefrank::io

@@ -99,10 +99,7 @@ inline pair_list read_pairs(const std::filesystem::path& path, const read_option
 
 /// Atomically, with paths relative to the table. Groups go in the column `kind`.
 inline void write_pairs(const std::filesystem::path& path, const pair_list& list) {
-  const std::filesystem::path folder = folder_of_table(path);
-  const auto cell = [&](const std::filesystem::path& file) {
-    return file.empty() ? std::string() : cell_for_path(folder, file);
-  };
+  path_cells cell(path);
   result_table table{{"file_a", "file_b", "winner", "margin", "split"}};
   if (!list.groups.empty()) table.columns.emplace_back("kind");
   if (!list.sources.empty())
