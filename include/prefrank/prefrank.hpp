@@ -48,6 +48,7 @@
 #include "prefrank/core/math.hpp"
 #include "prefrank/core/name_table.hpp"
 #include "prefrank/core/normal.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/parallel.hpp"
 #include "prefrank/core/phrases.hpp"
 #include "prefrank/core/prior.hpp"

@@ -10,6 +10,7 @@
 #include "prefrank/aggregate/assessment.hpp"
 #include "prefrank/aggregate/linearise.hpp"
 #include "prefrank/aggregate/vote_notes.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank {
 
@@ -73,9 +74,10 @@ inline void note_method(const name_table& systems, const evidence& data, const s
 }
 
 /// With no `data`, there are no intervals.
-inline assessment finish_assessment(linearised_fit& fit, const std::optional<evidence>& data,
-                                    const std::optional<bootstrap_plan>& bootstrap,
-                                    const assess_options& options, std::vector<std::string> notes) {
+PREFRANK_ON_USE
+assessment finish_assessment(linearised_fit& fit, const std::optional<evidence>& data,
+                             const std::optional<bootstrap_plan>& bootstrap,
+                             const assess_options& options, std::vector<std::string> notes) {
   dominance order;
   std::optional<score_errors> errors;
   if (data && fit.ranked.scores.size() > 1) {
@@ -136,7 +138,8 @@ inline std::pair<pairing, rating_blocks> paired(const rating_table& ratings) {
   const auto components = [&](const rating_blocks& grouped) {
     return connected_groups(tally_of(implied_votes(ratings.systems, grouped))).count;
   };
-  if (2 * partners(own.second) >= partners(all.second) && components(own.second) == components(all.second))
+  if (2 * partners(own.second) >= partners(all.second) &&
+      components(own.second) == components(all.second))
     return own;
   return all;
 }
@@ -166,7 +169,7 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
   linearised_fit fit = fit_and_note_structure(aggregate, votes, options.intervals, notes);
   if (!options.intervals) return finish_assessment(fit, {}, {}, options, std::move(notes));
   evidence data;
- data.count_clusters(votes.rows, votes.systems.size());
+  data.count_clusters(votes.rows, votes.systems.size());
   const auto note_votes = [&](const linearised_fit& plain) {
     note_poor_fit(plain, notes);
     note_cycle(plain.split.within, votes.systems, notes);
@@ -181,16 +184,16 @@ assessment assess(const Aggregator& aggregate, const vote_table& votes,
   }
   std::optional<bootstrap_plan> bootstrap;
   if (options.bootstrap > 0 || !fit.terms)
-    bootstrap = {aggregate, &votes, data.clustered, options.bootstrap > 0 ? options.bootstrap : 200, options.seed,
-                 options.parallel};
-  return finish_assessment(fit, options.cluster ? vote_evidence(data, fit, votes) : evidence{}, bootstrap,
-                           options, std::move(notes));
+    bootstrap = {aggregate,      &votes,
+                 data.clustered, options.bootstrap > 0 ? options.bootstrap : 200,
+                 options.seed,   options.parallel};
+  return finish_assessment(fit, options.cluster ? vote_evidence(data, fit, votes) : evidence{},
+                           bootstrap, options, std::move(notes));
 }
 
 /// The votes that ratings imply, with nothing drawn.
 inline vote_table implied_votes(const rating_table& ratings) {
-  return detail::implied_votes(ratings.systems,
-                               detail::paired(ratings).second);
+  return detail::implied_votes(ratings.systems, detail::paired(ratings).second);
 }
 
 /// Intervals come from the listeners and utterances, never from the number of derived pairs.

@@ -13,6 +13,7 @@
 #include "prefrank/aggregate/dominance.hpp"
 #include "prefrank/aggregate/score_errors.hpp"
 #include "prefrank/core/distributions.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank {
 
@@ -39,12 +40,14 @@ class assessment {
         members_(detail::group_positions(ranked.scores.size(), ranked.components(),
                                          [&](system_id i) { return ranked.component[i]; })) {}
 
+  PREFRANK_ON_USE
   [[nodiscard]] interval score(system_id i) const {
     if (!errors_ || members_[ranked.component.at(i)].size() < 2) return {ranked.scores.at(i)};
     return around(ranked.scores[i], errors_->bias(i), errors_->variance(i), errors_->freedom(i),
                   order_.bounded_below(i), order_.bounded_above(i));
   }
 
+  PREFRANK_ON_USE
   [[nodiscard]] difference compare(system_id a, system_id b) const {
     difference d{a, b};
     if (ranked.component.at(a) != ranked.component.at(b)) return d;
@@ -62,6 +65,7 @@ class assessment {
   }
 
   /// Every system against one, by system id.
+  PREFRANK_ON_USE
   [[nodiscard]] std::vector<difference> against(system_id baseline) const {
     std::vector<difference> family;
     family.reserve(ranked.scores.size());
@@ -71,6 +75,7 @@ class assessment {
   }
 
   /// Every pair within a component, the better system first.
+  PREFRANK_ON_USE
   [[nodiscard]] std::vector<difference> all_pairs() const {
     detail::require(ranked.scores.size() <= detail::max_exact_systems,
                     "all pairs are compared for at most 1500 systems");
@@ -86,6 +91,7 @@ class assessment {
 
   /// By system id. A rank lies below all systems that are clearly better, and above all that are
   /// clearly worse.
+  PREFRANK_ON_USE
   [[nodiscard]] std::vector<rank_interval> rank_intervals() const {
     std::vector<rank_interval> ranks(ranked.scores.size());
     for (std::size_t c = 0; c < members_.size(); ++c) {
@@ -121,6 +127,7 @@ class assessment {
   }
 
   /// Covers the estimate both with and without its bias.
+  PREFRANK_ON_USE
   static interval around(double estimate, double bias, double variance, double freedom, bool below,
                          bool above) {
     const double se = std::sqrt(std::max(variance, 0.0));

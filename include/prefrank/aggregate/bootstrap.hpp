@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "prefrank/aggregate/cluster_sums.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/parallel.hpp"
 
 namespace prefrank::detail {
@@ -21,6 +22,7 @@ struct bootstrap_plan {
   parallel_options parallel;
 
   /// The covariance of the scores, each taken against the mean of its set.
+  PREFRANK_ON_USE
   [[nodiscard]] Eigen::MatrixXd covariance(clustering by, const partition& sets) const {
     require(replicates >= 20 && replicates <= 100'000, "a bootstrap takes 20 to 100000 replicates");
     require(sets.of.size() <= max_dense_systems, "a bootstrap takes at most 5000 systems");
@@ -30,7 +32,8 @@ struct bootstrap_plan {
     Eigen::MatrixXd draws(as_index(sets.of.size()), as_index(replicates));
     parallel_for(replicates, parallel, [&](std::size_t k) {
       std::vector<double> scores =
-          aggregate(reweighted(grouped, total, random_engine{seed, stream::resample, by, k})).scores;
+          aggregate(reweighted(grouped, total, random_engine{seed, stream::resample, by, k}))
+              .scores;
       centre(scores, sets.of);
       draws.col(as_index(k)) = Eigen::Map<const Eigen::VectorXd>(scores.data(), draws.rows());
     });
@@ -44,7 +47,9 @@ struct bootstrap_plan {
   }
 
  private:
-  [[nodiscard]] vote_table reweighted(const clusters& grouped, double total, random_engine random) const {
+  PREFRANK_ON_USE
+  [[nodiscard]] vote_table reweighted(const clusters& grouped, double total,
+                                      random_engine random) const {
     const auto weight = [&](double copies) {
       return copies > 0 ? std::max(boost::random::gamma_distribution<double>{copies}(random),
                                    1e-6 * copies)
@@ -54,7 +59,7 @@ struct bootstrap_plan {
     for (double& w : shared) w = weight(1);
     vote_table table = *votes;
     double sum = 0;
-    for (std::size_t row = 0; vote& v : table.rows) {
+    for (std::size_t row = 0; vote & v : table.rows) {
       const std::uint32_t g = grouped.of[row++];
       sum += v.count = g == unknown ? weight(v.count) : v.count * shared[g];
     }

@@ -122,8 +122,10 @@ class cluster_adder {
     }
     for (const Row& row : rows) {
       double own = 0;
-      row.opponents([&, share = systems_[row.system].share](system_id b, double, const auto& residual) {
-        const double r = row.count * residual() / std::sqrt(1 - std::min((share + systems_[b].share) / 2, 0.75));
+      row.opponents([&, share = systems_[row.system].share](system_id b, double,
+                                                            const auto& residual) {
+        const double r =
+            row.count * residual() / std::sqrt(1 - std::min((share + systems_[b].share) / 2, 0.75));
         systems_[b].residual -= r;
         own += r;
       });
@@ -180,7 +182,8 @@ cluster_sums sum_clusters(const clusters& grouped, const Eigen::VectorXd& total,
     std::size_t end = g;
     for (; end < grouped.rows.size() && fetched.size() < 1024; ++end)
       for (const std::uint32_t row : grouped.rows[end]) fetched.push_back(row_at(row));
-    for (std::span<const row_type> rest = fetched; g < end; rest = rest.subspan(grouped.rows[g++].size()))
+    for (std::span<const row_type> rest = fetched; g < end;
+         rest = rest.subspan(grouped.rows[g++].size()))
       adder.add(rest.first(grouped.rows[g].size()), 1);
   }
   for (const std::uint32_t k : grouped.loose) {  // Each copy is a cluster of its own.

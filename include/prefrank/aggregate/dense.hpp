@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "prefrank/aggregate/vote_graph.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank::detail {
 
@@ -28,15 +29,17 @@ inline void add_laplacian(const tally& totals, const std::vector<double>& weight
 }
 
 /// The covariance of x less its mean in each group.
-inline void centre_covariance(Eigen::MatrixXd& covariance, const std::vector<std::uint32_t>& group,
-                              const std::vector<double>& weights = {}) {
+PREFRANK_ON_USE
+void centre_covariance(Eigen::MatrixXd& covariance, const std::vector<std::uint32_t>& group,
+                       const std::vector<double>& weights = {}) {
   for (int side = 0; side < 2; ++side) {
     for (auto column : covariance.colwise()) centre(column, group, weights);
     covariance.transposeInPlace();
   }
 }
 
-inline Eigen::MatrixXd dense_laplacian(const tally& totals, const std::vector<double>& weights) {
+PREFRANK_ON_USE
+Eigen::MatrixXd dense_laplacian(const tally& totals, const std::vector<double>& weights) {
   Eigen::MatrixXd matrix =
       Eigen::MatrixXd::Zero(as_index(totals.systems), as_index(totals.systems));
   add_laplacian(totals, weights, matrix);
@@ -53,12 +56,14 @@ inline void tie_down(Eigen::MatrixXd& matrix, const partition& groups) {
   }
 }
 
-inline Eigen::MatrixXd inverse_of(const Eigen::LLT<Eigen::MatrixXd>& factor) {
+PREFRANK_ON_USE
+Eigen::MatrixXd inverse_of(const Eigen::LLT<Eigen::MatrixXd>& factor) {
   return factor.solve(Eigen::MatrixXd::Identity(factor.rows(), factor.rows()));
 }
 
 /// bread * meat * bread.
-inline Eigen::MatrixXd sandwich(const Eigen::MatrixXd& bread, const Eigen::MatrixXd& meat) {
+PREFRANK_ON_USE
+Eigen::MatrixXd sandwich(const Eigen::MatrixXd& bread, const Eigen::MatrixXd& meat) {
   return bread * meat * bread;
 }
 

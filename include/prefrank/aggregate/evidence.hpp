@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "prefrank/aggregate/cluster_sums.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/rating_blocks.hpp"
 
 namespace prefrank::detail {
@@ -31,10 +32,11 @@ struct evidence {
   template <class Row>
   void count_clusters(const std::vector<Row>& rows, std::size_t systems) {
     row_count = rows.size();
- support.assign(systems, {math::infinity, false});
+    support.assign(systems, {math::infinity, false});
     for (const std::size_t k : {0U, 1U}) {
       const auto id = k == 0 ? &Row::listener : &Row::utterance;
-      if (std::all_of(rows.begin(), rows.end(), [&](const Row& r) { return r.*id == unknown; })) continue;
+      if (std::all_of(rows.begin(), rows.end(), [&](const Row& r) { return r.*id == unknown; }))
+        continue;
       const clusters& grouped = *(named.at(k) = std::make_shared<const clusters>(rows, id));
       (k == 0 ? listeners : utterances) = grouped.rows.size();
       if (grouped.rows.size() > 1) add_support(rows, grouped);
@@ -46,7 +48,8 @@ struct evidence {
     if (utterances > 1) ways.push_back(clustering::utterance);
     if (ways.size() == 2) ways.push_back(clustering::both);
     clustered = [named = named, count = rows.size()](clustering by) {
-      if (by == clustering::both && named[0] && named[1]) return std::make_shared<const clusters>(*named[0], *named[1]);
+      if (by == clustering::both && named[0] && named[1])
+        return std::make_shared<const clusters>(*named[0], *named[1]);
       const auto& kept = named.at(by == clustering::listener ? 0 : 1);
       return by < clustering::both && kept ? kept : std::make_shared<const clusters>(count);
     };
@@ -66,7 +69,8 @@ struct evidence {
           if (grouped.of[row] != unknown) put(grouped.of[row], i);
     });
     for (std::size_t g = 0; g < heard.size(); ++g)
-      for (const system_id i : heard[g]) count[i] += static_cast<double>(std::exchange(last[i], g) != g);
+      for (const system_id i : heard[g])
+        count[i] += static_cast<double>(std::exchange(last[i], g) != g);
     for (const std::uint32_t row : grouped.loose)
       for (const system_id i : systems_in(rows[row])) count[i] = math::infinity;
     for (std::size_t i = 0; i < count.size(); ++i)
@@ -88,7 +92,8 @@ struct vote_row_terms {
 };
 
 /// Adds the sums to evidence whose clusters are counted.
-inline evidence vote_evidence(evidence result, const linearised_fit& fit, const vote_table& votes) {
+PREFRANK_ON_USE
+evidence vote_evidence(evidence result, const linearised_fit& fit, const vote_table& votes) {
   if (result.ways.empty()) return result;
   auto rows = std::make_shared<std::vector<vote_row_terms>>();
   rows->reserve(votes.rows.size());
@@ -98,7 +103,9 @@ inline evidence vote_evidence(evidence result, const linearised_fit& fit, const 
     rows->push_back({v.a, v.b, v.count, within && fit.terms ? fit.terms(v) : unmodelled});
   }
   const auto row_at = [rows](std::uint32_t k) { return (*rows)[k]; };
-  result.sums = [=, clustered = result.clustered, total = total_information(rows->size(), votes.systems.size(), row_at)](clustering by, bool square) {
+  result.sums = [=, clustered = result.clustered,
+                 total = total_information(rows->size(), votes.systems.size(), row_at)](
+                    clustering by, bool square) {
     return sum_clusters(*clustered(by), total, square, row_at);
   };
   return result;
@@ -126,8 +133,8 @@ struct rating_row_terms {
 /// A rating acts through all the pairs that it is in (its Hajek projection). A cluster that holds
 /// whole blocks sees each pair from both of its ratings, and so takes half of each.
 /// The blocks must outlive the result.
-inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& grouped,
-                                pairing how) {
+PREFRANK_ON_USE
+evidence rating_evidence(const linearised_fit& fit, const rating_blocks& grouped, pairing how) {
   const std::size_t n = fit.ranked.scores.size();
   require(n <= max_dense_systems, "intervals from ratings take at most 5000 systems");
   auto slope = std::make_shared<Eigen::MatrixXd>(Eigen::MatrixXd::Zero(as_index(n), as_index(n)));
@@ -141,12 +148,14 @@ inline evidence rating_evidence(const linearised_fit& fit, const rating_blocks& 
   for (const auto& block : grouped.blocks())
     for (const rating_cell& cell : block)
       for (const rating& r : cell)
-        rows->push_back({r.system, r.score, votes / static_cast<double>(cell.size()), &block, slope.get()});
+        rows->push_back(
+            {r.system, r.score, votes / static_cast<double>(cell.size()), &block, slope.get()});
 
   evidence result;
   result.count_clusters(grouped.ratings(), n);
   const auto row_at = [rows, slope](std::uint32_t k) { return (*rows)[k]; };
-  result.sums = [=, clustered = result.clustered, total = total_information(rows->size(), n, row_at)](clustering by, bool square) {
+  result.sums = [=, clustered = result.clustered,
+                 total = total_information(rows->size(), n, row_at)](clustering by, bool square) {
     cluster_sums sums = sum_clusters(*clustered(by), total, square, row_at);
     if (by == clustering::utterance || how != pairing::within_utterance) sums.meat /= 4;
     return sums;

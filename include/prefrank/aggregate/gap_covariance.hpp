@@ -8,6 +8,7 @@
 
 #include "prefrank/aggregate/dense.hpp"
 #include "prefrank/aggregate/laplacian.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/random.hpp"
 
 namespace prefrank::detail {
@@ -18,6 +19,7 @@ struct gap_information {
   const partition& groups;
   const std::vector<double>& centre_weights;  // Of each group's mean. Empty for a plain mean.
 
+  PREFRANK_ON_USE
   [[nodiscard]] Eigen::MatrixXd covariance() const {
     Eigen::MatrixXd matrix = dense_laplacian(totals, weights);
     tie_down(matrix, groups);
@@ -36,8 +38,9 @@ struct sampled_variances {
 /// x = L^-1 sum of sqrt(weight) z (e_a - e_b) has the wanted covariance for random signs z. Given
 /// its neighbours, x_i has variance 1 / L_ii exactly, so only the rest is sampled (after Siden et
 /// al. 2018). On a well-mixed design that rest is tiny, and a few solves are enough.
-inline sampled_variances sample_variances(const gap_information& given, system_id base,
-                                          std::uint64_t seed) {
+PREFRANK_ON_USE
+sampled_variances sample_variances(const gap_information& given, system_id base,
+                                   std::uint64_t seed) {
   const Eigen::Index n = as_index(given.totals.systems);
   laplacian_solver solver(given.totals, given.groups);
   solver.set_weights(given.weights);

@@ -13,12 +13,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/statistics.hpp"
 
 namespace prefrank::detail {
 
 /// Matrices here are square, or hold only their diagonal as one column.
-inline Eigen::VectorXd variances_of(const Eigen::MatrixXd& covariance) {
+PREFRANK_ON_USE
+Eigen::VectorXd variances_of(const Eigen::MatrixXd& covariance) {
   return covariance.cols() == 1 ? Eigen::VectorXd(covariance)
                                 : Eigen::VectorXd(covariance.diagonal());
 }
@@ -33,8 +35,9 @@ struct moderated_covariance : clustered_covariance {
 };
 
 /// `parts` has one clustering; or listener, utterance and both, in that order.
-inline moderated_covariance moderate(const Eigen::MatrixXd& independent,
-                                     const std::vector<clustered_covariance>& parts) {
+PREFRANK_ON_USE
+moderated_covariance moderate(const Eigen::MatrixXd& independent,
+                              const std::vector<clustered_covariance>& parts) {
   const Eigen::VectorXd base = variances_of(independent);
   std::vector<Eigen::Index> estimated;
   for (Eigen::Index i = 0; i < base.size(); ++i)

@@ -12,6 +12,7 @@
 #include "prefrank/aggregate/gap_covariance.hpp"
 #include "prefrank/aggregate/moderation.hpp"
 #include "prefrank/aggregate/selection_bias.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank::detail {
 
@@ -26,11 +27,12 @@ class score_errors {
     system_id base;  // With many systems, only the gaps to this one get their covariance.
     std::uint64_t seed;
     bool fixed_design;
- std::size_t threads;
+    std::size_t threads;
   };
 
   score_errors() = default;
 
+  PREFRANK_ON_USE
   score_errors(const linearised_fit& fit, const evidence& data, const settings& given)
       : base_(given.base) {
     const split_tally& split = fit.split;
@@ -74,7 +76,8 @@ class score_errors {
  private:
   /// `spread(sums, way)` gives the covariance under one clustering.
   template <class Spread>
-  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data, std::size_t threads, Spread spread) {
+  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data,
+                        std::size_t threads, Spread spread) {
     freedom_.setConstant(independent.rows(), math::infinity);
     if (data.ways.empty()) return independent;
     std::vector<clustered_covariance> parts;
@@ -90,6 +93,7 @@ class score_errors {
     return std::move(joined.covariance);
   }
 
+  PREFRANK_ON_USE
   void exactly(const linearised_fit& fit, const evidence& data, const gap_information& within,
                const gap_information& between, const settings& given) {
     const auto& bootstrap = given.bootstrap;
@@ -126,15 +130,17 @@ class score_errors {
   }
 
   /// Clustering is judged system by system here, as if each opponent's score were known.
+  PREFRANK_ON_USE
   void by_sampling(const linearised_fit& fit, const evidence& data, const gap_information& within,
                    const gap_information& between, const settings& given) {
     const auto& set = fit.split.sets.of;
     const sampled_variances inner = sample_variances(within, base_, given.seed);
     const sampled_variances outer = sample_variances(between, set[base_], given.seed);
     floor_ = fit.dispersion * inner.own;
-    widened_ = widen(floor_, data, given.threads, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
-      return inner.own.array() * sums.meat.array() / sums.total.array().max(1e-300);
-    });
+    widened_ = widen(
+        floor_, data, given.threads, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
+          return inner.own.array() * sums.meat.array() / sums.total.array().max(1e-300);
+        });
     floor_ += design_effect_ * outer.own(set);
     widened_ += design_effect_ * outer.own(set);
     to_base_ = fit.dispersion * inner.to_base + design_effect_ * outer.to_base(set);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "prefrank/aggregate/linearised_fit.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/core/statistics.hpp"
 
 namespace prefrank::detail {
@@ -64,8 +65,8 @@ inline double allocation_power(const split_tally& split, const std::vector<doubl
 }
 
 /// Empty unless the design looks adaptive.
-inline Eigen::VectorXd selection_bias(const linearised_fit& fit,
-                                      const Eigen::MatrixXd& covariance) {
+PREFRANK_ON_USE
+Eigen::VectorXd selection_bias(const linearised_fit& fit, const Eigen::MatrixXd& covariance) {
   const std::vector<double>& scores = fit.ranked.scores;
   if (!looks_adaptive(fit.split.within, scores)) return {};
   const double power = allocation_power(fit.split, scores);

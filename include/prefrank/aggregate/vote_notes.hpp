@@ -9,11 +9,13 @@
 #include "prefrank/aggregate/cluster_sums.hpp"
 #include "prefrank/aggregate/structure_notes.hpp"
 #include "prefrank/core/distributions.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank::detail {
 
 /// Pearson's test at 1%, over the pairs that have enough votes, with its first two moments matched.
-inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& notes) {
+PREFRANK_ON_USE
+void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& notes) {
   const tally& totals = fit.split.within;
   std::vector<double> information(totals.systems);
   std::vector<double> set_size(fit.split.sets.count);
@@ -61,8 +63,8 @@ inline void note_poor_fit(const linearised_fit& fit, std::vector<std::string>& n
 }
 
 /// A cycle of majorities, each clear enough that chance would seldom close a loop of them.
-inline void note_cycle(const tally& totals, const name_table& systems,
-                       std::vector<std::string>& notes) {
+PREFRANK_ON_USE
+void note_cycle(const tally& totals, const name_table& systems, std::vector<std::string>& notes) {
   if (totals.pairs.size() < 3) return;
   const double opponents =
       2 * static_cast<double>(totals.pairs.size()) / static_cast<double>(totals.systems);

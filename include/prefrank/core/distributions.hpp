@@ -5,21 +5,26 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 
+#include "prefrank/core/on_use.hpp"
+
 namespace prefrank::detail {
 
 using in_double = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 using student = boost::math::students_t_distribution<double, in_double>;
 
 /// `freedom` may be infinite, which gives the normal distribution.
-inline double t_quantile(double probability, double freedom) {
+PREFRANK_ON_USE
+double t_quantile(double probability, double freedom) {
   return quantile(student{freedom}, probability);
 }
 
-inline double two_sided_p(double t, double freedom) {
+PREFRANK_ON_USE
+double two_sided_p(double t, double freedom) {
   return std::isfinite(t) ? 2 * cdf(student{freedom}, -std::abs(t)) : 0;
 }
 
-inline double chi_squared_tail(double x, double freedom) {
+PREFRANK_ON_USE
+double chi_squared_tail(double x, double freedom) {
   return boost::math::gamma_q(freedom / 2, x / 2, in_double{});
 }
 

@@ -42,7 +42,8 @@ inline double share_beaten(const rating_cell& a, const rating_cell& b) {
   // A clean sweep must be exactly 1, or rounding would give the loser a win.
   if (a.front().score > b.back().score) return 1;
   double sum = 0;
-  for (const score_step& step : a.steps.first(a.steps.size() - 1)) sum += step.at * share_beaten(step.score, b);
+  for (const score_step& step : a.steps.first(a.steps.size() - 1))
+    sum += step.at * share_beaten(step.score, b);
   return sum;
 }
 
@@ -93,7 +94,9 @@ class rating_blocks {
  private:
   std::span<const score_step> add_steps(std::span<const rating> cell) {
     const std::size_t start = steps_.size();
-    const auto share = [&](std::size_t count) { return static_cast<double>(count) / static_cast<double>(cell.size()); };
+    const auto share = [&](std::size_t count) {
+      return static_cast<double>(count) / static_cast<double>(cell.size());
+    };
     for (std::size_t first = 0, end = 0; first < cell.size(); first = end) {
       while (end < cell.size() && cell[end].score == cell[first].score) ++end;
       steps_.push_back({cell[first].score, share(first), share(end - first)});

@@ -10,6 +10,7 @@
 #include "prefrank/aggregate/posterior.hpp"
 #include "prefrank/comparator/derived_votes.hpp"
 #include "prefrank/comparator/simulated_listeners.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/experiment/saving.hpp"
 
 namespace prefrank {
@@ -39,7 +40,8 @@ struct pilot_worlds {
 
 /// Scores drawn from what a pilot says. Noise spreads a pilot's scores too far, which would make
 /// the test look easy, so they are first shrunk by their reliability.
-inline pilot_worlds worlds_from(const vote_table& pilot, std::uint64_t seed = 1) {
+PREFRANK_ON_USE
+pilot_worlds worlds_from(const vote_table& pilot, std::uint64_t seed = 1) {
   const std::size_t n = pilot.systems.size();
   detail::require_test_size(n);
   const tally totals = tally_of(pilot);
@@ -58,7 +60,8 @@ inline pilot_worlds worlds_from(const vote_table& pilot, std::uint64_t seed = 1)
 }
 
 /// A pilot of ratings counts as one derived vote for each rating.
-inline pilot_worlds worlds_from(const rating_table& pilot, std::uint64_t seed = 1) {
+PREFRANK_ON_USE
+pilot_worlds worlds_from(const rating_table& pilot, std::uint64_t seed = 1) {
   vote_table votes = derived_votes{pilot}.population();
   const double weight = static_cast<double>(pilot.rows.size()) / votes.total();
   for (vote& v : votes.rows) v.count *= weight;
@@ -87,8 +90,9 @@ struct vote_plan {
 namespace detail {
 
 /// Higher is better, so a precision is negated.
-inline double accuracy_of(const vote_table& votes, const std::vector<double>& truth,
-                          accuracy_measure measure) {
+PREFRANK_ON_USE
+double accuracy_of(const vote_table& votes, const std::vector<double>& truth,
+                   accuracy_measure measure) {
   if (measure == accuracy_measure::precision) {
     Eigen::MatrixXd covariance = fit_posterior(logit{}, tally_of(votes), {}, 1e-3).covariance;
     centre_covariance(covariance, std::vector<std::uint32_t>(truth.size()));

@@ -10,6 +10,7 @@
 #include "prefrank/aggregate/counts.hpp"
 #include "prefrank/aggregate/glm.hpp"
 #include "prefrank/comparator/any_source.hpp"
+#include "prefrank/core/on_use.hpp"
 #include "prefrank/experiment/simulate.hpp"
 #include "prefrank/select/adaptive.hpp"
 #include "prefrank/select/any_selector.hpp"
@@ -65,13 +66,15 @@ inline double majority_agreement(const tally& totals) {
 
 namespace detail {
 
-inline std::array<ranking, study_models.size()> all_rankings(const vote_table& votes) {
+PREFRANK_ON_USE
+std::array<ranking, study_models.size()> all_rankings(const vote_table& votes) {
   return {bradley_terry{}(votes), thurstone{}(votes), winning_count{}(votes),
           differential_count{}(votes)};
 }
 
-inline std::vector<study_point> study_points(const any_source& source, const any_selector& select,
-                                             const simulation_options& options) {
+PREFRANK_ON_USE
+std::vector<study_point> study_points(const any_source& source, const any_selector& select,
+                                      const simulation_options& options) {
   const auto truths = all_rankings(source.population());
   const std::size_t pairs = pair_count(truths[0].scores.size());
   study_point blank;
@@ -108,9 +111,9 @@ inline std::vector<study_point> study_points(const any_source& source, const any
 
 /// Budgets run from 1,000 to 20,000, rounded down to whole rounds of all pairs, and Merge-Rank's
 /// epsilon from 0.5 to 0.05. `mos` gives MR Sorted its start. The options' budgets are not used.
-inline std::vector<study_series> selection_study(const any_source& source,
-                                                 const std::vector<double>& mos,
-                                                 simulation_options options) {
+PREFRANK_ON_USE
+std::vector<study_series> selection_study(const any_source& source, const std::vector<double>& mos,
+                                          simulation_options options) {
   const auto progress = std::exchange(options.parallel.progress, nullptr);
   std::size_t stage = 0;
   const auto points_of = [&](const auto& select) {

@@ -12,6 +12,7 @@
 
 #include "prefrank/core/ids.hpp"
 #include "prefrank/core/math.hpp"
+#include "prefrank/core/on_use.hpp"
 
 namespace prefrank::detail {
 
@@ -19,6 +20,7 @@ namespace prefrank::detail {
 class variance_gain {
  public:
   /// No pair can be picked until it is given a finite noise.
+  PREFRANK_ON_USE
   void reset(Eigen::MatrixXd covariance, const Eigen::MatrixXd& weights) {
     s_ = std::move(covariance);
     m_ = s_ * weights * s_;
@@ -30,6 +32,7 @@ class variance_gain {
   }
 
   /// Adds so much information about s_a - s_b. A negative amount takes it back.
+  PREFRANK_ON_USE
   void add_information(system_id a, system_id b, double amount) {
     if (amount == 0) return;
     times_gap(s_, a, b, u_);
@@ -42,6 +45,7 @@ class variance_gain {
     }
   }
 
+  PREFRANK_ON_USE
   [[nodiscard]] std::optional<system_pair> best() {
     u_ = s_.diagonal();
     h_ = m_.diagonal();
@@ -71,6 +75,7 @@ class variance_gain {
 
  private:
   /// out = matrix (e_a - e_b).
+  PREFRANK_ON_USE
   static void times_gap(const Eigen::MatrixXd& matrix, system_id a, system_id b,
                         Eigen::VectorXd& out) {
     const Eigen::Index n = matrix.rows();
