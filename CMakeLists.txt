@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(prefrank VERSION 0.2.0 LANGUAGES CXX
+project(prefrank VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Judging speech quality by pairwise preference")
 
 option(PREFRANK_BUILD_CLI "Build the prefrank command" ${PROJECT_IS_TOP_LEVEL})

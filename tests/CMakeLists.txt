@@ -56,7 +56,7 @@ test_example(custom_link "^gap 1\n")
 test_example(custom_selector "against_anchor 0\\.[78][0-9]*\npair_balanced 0\\.9")
 test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")
 test_example(own_encoder "^accuracy 1\n")
-test_example(certify_rule "error 0.0426837, 49.3415 votes")
+test_example(certify_rule "error 0.0426837, 49.3415 votes\nthe best is system 1")
 test_example(score_pairs "^1.23106 of 2\n2 of 4\n")
 
 foreach(way find fetch)

@@ -1,7 +1,9 @@
 // How many votes `adaptive` saves, and whether it stays sound on votes that stray from the model.
-// usage: study_savings [REPEATS]
+// usage: study_savings [REPEATS [FILE.svg]]. With a file, it only draws the README's plot.
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <prefrank/io/line_chart.hpp>
 #include <prefrank/io/read_prior.hpp>
 #include <prefrank/prefrank.hpp>
 
@@ -29,7 +31,16 @@ struct redrawn {
   }
 };
 
-void savings(const std::string& panel, const std::string& other_panel, std::size_t repeats) {
+void draw(const std::string& path, const std::vector<std::pair<std::string, curve>>& curves) {
+  io::line_chart chart{"32 systems, votes derived from VCC2020's English ratings", "Votes", "SRCC with the truth", io::axis_scale::log};
+  for (const auto& [name, points] : curves) {
+    chart.lines.push_back({name, chart.lines.size()});
+    for (const auto [votes, srcc] : points) chart.lines.back().points.push_back({votes, srcc});
+  }
+  std::ofstream(path) << to_svg(chart).insert(5, R"(style="font: 11px sans-serif; background: #fff" )");
+}
+
+void savings(const std::string& panel, const std::string& other_panel, std::size_t repeats, const std::string& plot = "") {
   const auto ratings = io::read_data({data_file("ratings/vcc2020_" + panel + ".csv")},
                                      {.exclude = {{"system", "ref"}}})
                            .groups[0]
@@ -49,6 +60,11 @@ void savings(const std::string& panel, const std::string& other_panel, std::size
                                std::function{fit}, truth,
                                {.budgets = budgets, .repeats = repeats}));
   };
+  if (const std::vector<std::size_t> some{500, 1000, 2000, 4000, 8000}; !plot.empty())
+    return draw(plot, {{"adaptive, with a prior", measure(adaptive{{.earlier_scores = mos}}, mos, some)},
+                       {"adaptive", measure(adaptive{}, {}, some)},
+                       {"bias equalization", measure(bias_equalization{}, {}, some)},
+                       {"balanced", measure(pair_balanced{}, {}, some)}});
   std::vector<std::size_t> ladder{500};
   while (ladder.back() < 60000) ladder.push_back(ladder.back() * 5 / 4);
   const auto sweep = [&](const std::vector<double>& start) {
@@ -127,6 +143,10 @@ void soundness(const std::string& name, const std::vector<Source>& sources,
 
 int main(int argc, char** argv) {
   const std::size_t repeats = argc > 1 ? std::stoul(argv[1]) : 200;
+  if (argc > 2) {
+    savings("english", "japanese", repeats, argv[2]);
+    return 0;
+  }
   for (const double spread : {0.3, 0.7}) {
     std::vector<simulated_listeners<>> panels;
     for (std::uint64_t k = 101; k <= 120; ++k)

@@ -45,10 +45,9 @@ class bounded_server : public httplib::Server {
     // Closing on unread bytes resets the connection, and the client would miss the refusal.
     shutdown(socket, SHUT_WR);
     std::array<char, 16384> unread{};
-    if (recv(socket, unread.data(), unread.size(), MSG_DONTWAIT) > 0)
-      for (const auto end = clock::now() + std::chrono::seconds(1);
-           clock::now() < end && recv(socket, unread.data(), unread.size(), 0) > 0;) {
-      }
+    const auto end = clock::now() + std::chrono::seconds(5);
+    while (clock::now() < end && recv(socket, unread.data(), unread.size(), 0) > 0) {
+    }
     close(socket);
     return served;
   }
