@@ -91,10 +91,13 @@ jobs train_judge(std::size_t steps) {
 
 std::string model_file(bool pretrained = false) {
   return input("model", pretrained ? 1 : 0, [&](const std::string& name) {
-    if (!pretrained) return save_model(name, *on_cpu()(small_judge_settings(), 1));
-    const std::vector encoders{read_hub_model(std::getenv("PREFRANK_ENCODER"))};
-    save_model(name,
-               *pretrained_network(on_cpu(), pretrained_settings(encoders, {}, true), encoders, 1));
+    if (pretrained) {
+      const std::vector encoders{read_hub_model(std::getenv("PREFRANK_ENCODER"))};
+      save_model(name, *pretrained_network(on_cpu(), pretrained_settings(encoders, {}, true),
+                                           encoders, 1));
+    } else {
+      save_model(name, *on_cpu()(small_judge_settings(), 1));
+    }
   });
 }
 

@@ -27,7 +27,7 @@ def find(name: str, patterns: list[str]) -> Path:
 
 def read_weights(name: str) -> dict[str, torch.Tensor]:
     for pattern in WEIGHTS:
-        tensors = {}
+        tensors: dict[str, torch.Tensor] = {}
         for file in sorted(find(name, [pattern]).glob(pattern)):
             try:
                 if file.suffix == ".bin":
@@ -35,7 +35,9 @@ def read_weights(name: str) -> dict[str, torch.Tensor]:
                 else:
                     tensors |= load_file(file)
             except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
-                cause = "is damaged, is a git-lfs pointer, or holds more than weights"
+                cause = (
+                    "is damaged, a git-lfs pointer, more than weights, or older than PyTorch 1.6"
+                )
                 raise ValueError(f"{file.name} {cause}") from error
         if tensors:
             return tensors

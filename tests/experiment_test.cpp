@@ -3,6 +3,7 @@
 #include <prefrank/comparator/replay.hpp>
 #include <prefrank/experiment/fit_epsilon.hpp>
 #include <prefrank/select/adaptive.hpp>
+#include <prefrank/select/any_selector.hpp>
 #include <prefrank/select/bias_equalization.hpp>
 #include <prefrank/select/merge_rank.hpp>
 #include <prefrank/select/pair_balanced.hpp>

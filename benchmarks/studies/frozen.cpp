@@ -47,7 +47,7 @@ using verdicts = std::map<std::string, std::vector<judged_pair>>;
 
 void train_and_test(const pair_list& list, std::int64_t steps, bool forgets, verdicts& found) {
   std::vector<std::string> notes;
-  std::map<std::string, std::unique_ptr<network>> models;
+  std::map<std::string, std::unique_ptr<prefrank::network>> models;
   for (const auto& [name, head] :
        {std::pair{"PrefSQA Frozen", head_options{}}, {"UPPSQA", head_options::uppsqa()}}) {
     auto& model = models[name] = make_network<prefsqa<cpu, shared_encoder>>(

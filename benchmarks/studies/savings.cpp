@@ -32,15 +32,18 @@ struct redrawn {
 };
 
 void draw(const std::string& path, const std::vector<std::pair<std::string, curve>>& curves) {
-  io::line_chart chart{"32 systems, votes derived from VCC2020's English ratings", "Votes", "SRCC with the truth", io::axis_scale::log};
+  io::line_chart chart{"32 systems, votes derived from VCC2020's English ratings", "Votes",
+                       "SRCC with the truth", io::axis_scale::logarithmic};
   for (const auto& [name, points] : curves) {
     chart.lines.push_back({name, chart.lines.size()});
     for (const auto [votes, srcc] : points) chart.lines.back().points.push_back({votes, srcc});
   }
-  std::ofstream(path) << to_svg(chart).insert(5, R"(style="font: 11px sans-serif; background: #fff" )");
+  std::ofstream(path) << to_svg(chart).insert(
+      5, R"(style="font: 11px sans-serif; background: #fff" )");
 }
 
-void savings(const std::string& panel, const std::string& other_panel, std::size_t repeats, const std::string& plot = "") {
+void savings(const std::string& panel, const std::string& other_panel, std::size_t repeats,
+             const std::string& plot = "") {
   const auto ratings = io::read_data({data_file("ratings/vcc2020_" + panel + ".csv")},
                                      {.exclude = {{"system", "ref"}}})
                            .groups[0]
@@ -60,11 +63,13 @@ void savings(const std::string& panel, const std::string& other_panel, std::size
                                std::function{fit}, truth,
                                {.budgets = budgets, .repeats = repeats}));
   };
-  if (const std::vector<std::size_t> some{500, 1000, 2000, 4000, 8000}; !plot.empty())
-    return draw(plot, {{"adaptive, with a prior", measure(adaptive{{.earlier_scores = mos}}, mos, some)},
-                       {"adaptive", measure(adaptive{}, {}, some)},
-                       {"bias equalization", measure(bias_equalization{}, {}, some)},
-                       {"balanced", measure(pair_balanced{}, {}, some)}});
+  if (const std::vector<std::size_t> some{500, 1000, 2000, 4000, 8000}; !plot.empty()) {
+    draw(plot, {{"adaptive, with a prior", measure(adaptive{{.earlier_scores = mos}}, mos, some)},
+                {"adaptive", measure(adaptive{}, {}, some)},
+                {"bias equalization", measure(bias_equalization{}, {}, some)},
+                {"balanced", measure(pair_balanced{}, {}, some)}});
+    return;
+  }
   std::vector<std::size_t> ladder{500};
   while (ladder.back() < 60000) ladder.push_back(ladder.back() * 5 / 4);
   const auto sweep = [&](const std::vector<double>& start) {

@@ -1,5 +1,6 @@
 // Gives libFuzzer's bytes to the reader that PREFRANK_READER names, and uses what comes out. A
 // refusal is fine. Any other exception, a crash, a hang or too much memory is a finding.
+#include <prefrank/io/audio.hpp>
 #include <prefrank/io/read_pairs.hpp>
 #include <prefrank/io/read_prior.hpp>
 #include <prefrank/speech/assign_splits.hpp>

@@ -32,7 +32,7 @@ def write_tone(path, system, utterance, *, seconds=0.002, rate=16000, level=3000
 def identity(clip):
     """(system, utterance), or None for a clip with noise."""
     system, utterance, zero = struct.unpack_from("<3h", clip, 44)
-    return (system, utterance) if zero == 0 and 0 <= min(system, utterance) else None
+    return (system, utterance) if zero == 0 and min(system, utterance) >= 0 else None
 
 
 def prefrank(*words):

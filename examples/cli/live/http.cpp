@@ -106,7 +106,9 @@ void web_server::run(const std::function<response(const request&)>& respond) {
     bool wanted = false;
     while (!over.stop_requested()) {
       wanted = sigtimedwait(&signals, nullptr, &a_while) > 0 || wanted;
-      if (wanted && engine_->is_running()) return engine_->stop();
+      if (!wanted || !engine_->is_running()) continue;
+      engine_->stop();
+      return;
     }
   });
   if (!engine_->listen_after_bind())

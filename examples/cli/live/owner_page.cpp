@@ -56,7 +56,7 @@ std::string ranking(const prefrank::vote_table& votes) try {
 io::result_table pairs_table(const prefrank::vote_table& votes) {
   io::result_table table{{"system_a", "system_b", "votes", "wins_of_a"}, {}, 1};
   auto pairs = tally_of(votes).pairs;
-  std::ranges::stable_sort(pairs, std::greater{}, &prefrank::pair_total::votes);
+  std::ranges::sort(pairs, {}, [](const auto& p) { return std::tuple(-p.votes(), p.a, p.b); });
   for (const prefrank::pair_total& p : pairs)
     table.rows.push_back({votes.systems[p.a], votes.systems[p.b], whole(p.votes()), p.wins});
   return table;

@@ -109,7 +109,10 @@ void proctor::move_on(prefrank::listener_id id, std::int64_t now) {
                           (random.below(trials_left + checks_left) < checks_left ||
                            (who.checks == 0 && who.votes + random.below(5) >= 4));
   if (trials_left > 0 && !checks_now) {
-    if (const auto asked = test_.ask_unheard(id)) return put({entry_kind::ask, now, id, *asked});
+    if (const auto asked = test_.ask_unheard(id)) {
+      put({entry_kind::ask, now, id, *asked});
+      return;
+    }
     if (test_.status() == test_status::waiting && !has_passed(settings_.patience, since, now)) {
       waiting_since_[id] = since;
       return;
@@ -118,13 +121,14 @@ void proctor::move_on(prefrank::listener_id id, std::int64_t now) {
   if (checks_left > 0 && (who.votes > 0 || test_.status() == test_status::running)) {
     const auto& all = clips_->members().produced;
     const auto system = static_cast<prefrank::system_id>(random.below(all.size()));
-    return put({entry_kind::check,
-                now,
-                id,
-                {0, system, system, all[system][random.below(all[system].size())]},
-                random.coin() ? outcome::a : outcome::b});
+    put({entry_kind::check,
+         now,
+         id,
+         {0, system, system, all[system][random.below(all[system].size())]},
+         random.coin() ? outcome::a : outcome::b});
+  } else {
+    finish(id, now);
   }
-  finish(id, now);
 }
 
 void proctor::finish(prefrank::listener_id id, std::int64_t now) {

@@ -33,8 +33,10 @@ class statement {
   template <class... Values>
   void run(const Values&... values) {
     sqlite3_reset(prepared_.get());
-    [[maybe_unused]] int position = 0;
-    (bind(++position, values), ...);
+    if constexpr (sizeof...(values) > 0) {
+      int position = 0;
+      (bind(++position, values), ...);
+    }
     while (next_row()) {
     }
   }

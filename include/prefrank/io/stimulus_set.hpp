@@ -38,6 +38,7 @@ class stimulus_set {
   stimulus_set(const audio_index& audio, bool match_levels, const parallel_options& parallel = {})
       : members_(audio.members), match_levels_(match_levels) {
     std::vector<facts*> all;
+    all.reserve(audio.files.size());
     for (const auto& [where, file] : audio.files) all.push_back(&(clips_[where] = {file}));
     std::vector<std::string> problems(all.size());
     parallel_for(all.size(), parallel, [&](std::size_t k) {
@@ -51,6 +52,7 @@ class stimulus_set {
       throw input_error(detail::counted(problems.size(), "clip") +
                         " cannot be played: " + detail::listed(problems, most_named));
     std::vector<std::pair<double, key>> levels;
+    levels.reserve(clips_.size());
     for (const auto& [where, clip] : clips_) levels.emplace_back(clip.level, where);
     std::tie(usual_level_, typical_) = lower_median(levels);
     for (const facts* clip : all) {

@@ -18,12 +18,12 @@ namespace prefrank::nn {
 class bf16_products {
  public:
   explicit bf16_products(bool wanted = true)
-      : before_(std::exchange(in_force_, wanted && available())) {}
+      : before_(std::exchange(on_this_thread, wanted && available())) {}
   bf16_products(const bf16_products&) = delete;
   bf16_products(bf16_products&&) = delete;
   bf16_products& operator=(const bf16_products&) = delete;
   bf16_products& operator=(bf16_products&&) = delete;
-  ~bf16_products() { in_force_ = before_; }
+  ~bf16_products() { on_this_thread = before_; }
 
   static bool available() {
 #ifdef PREFRANK_HAS_ONEDNN
@@ -34,12 +34,12 @@ class bf16_products {
 #endif
   }
 
-  static bool in_force() { return in_force_; }
+  static bool in_force() { return on_this_thread; }
 
   /// Whether it took the product. Only the weight's shape decides, and never the rows, so a clip's
   /// precision does not depend on the clips beside it.
   static bool multiply(const product<float>& p) {
-    if (!in_force_ || p.exact || p.inner < 512 || p.cols < 256) return false;
+    if (!on_this_thread || p.exact || p.inner < 512 || p.cols < 256) return false;
 #ifdef PREFRANK_HAS_ONEDNN
     using dnnl::memory;
     static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
@@ -78,7 +78,7 @@ class bf16_products {
   }
 
  private:
-  static inline thread_local bool in_force_ = false;
+  static inline thread_local bool on_this_thread = false;
   bool before_;
 };
 
