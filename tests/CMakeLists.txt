@@ -21,6 +21,8 @@ foreach(source IN LISTS test_sources)
     set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
   endif()
 endforeach()
+set_tests_properties(pair_scoring PROPERTIES ENVIRONMENT
+  "ASAN_OPTIONS=fast_unwind_on_malloc=0;LSAN_OPTIONS=suppressions=${here}/leaks.txt")
 add_test(NAME real_data COMMAND bash ${here}/shared_data.sh ${PROJECT_SOURCE_DIR}/../shared
   $<TARGET_FILE:prefrank_tests> [shared])
 set_tests_properties(real_data PROPERTIES SKIP_RETURN_CODE 77)

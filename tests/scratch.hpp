@@ -54,7 +54,8 @@ class scratch {
   }
 
   pid_t start(std::vector<std::string> arguments, const std::string& input = "") {
-    arguments.insert(arguments.begin(), PREFRANK_COMMAND);
+    const char* const other = std::getenv("PREFRANK_OTHER_COMMAND");
+    arguments.insert(arguments.begin(), other != nullptr ? other : PREFRANK_COMMAND);
     std::vector<char*> argv;
     argv.reserve(arguments.size() + 1);
     for (std::string& argument : arguments) argv.push_back(argument.data());

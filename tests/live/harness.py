@@ -15,7 +15,7 @@ import wave
 from pathlib import Path
 from urllib.parse import urlsplit
 
-COMMAND = os.environ["PREFRANK_COMMAND"]
+COMMAND = os.environ.get("PREFRANK_OTHER_COMMAND") or os.environ["PREFRANK_COMMAND"]
 SYSTEMS = ("worst-system", "middle-system", "best-system")
 
 
