@@ -5,6 +5,12 @@ constexpr const char* chain =
     "system_a,system_b,winner,count\nA,B,a,30\nA,B,b,10\nB,C,a,30\nB,C,b,10\n";
 }
 
+TEST_CASE("an unknown flag is named", "[command]") {
+  const command_result refused = scratch().prefrank({"evaluate", "model", "pairs", "--bogus", "3"});
+  CHECK(refused.status == 2);
+  CHECK(refused.err == containing("no flag --bogus"));
+}
+
 TEST_CASE("a survey's bookkeeping is no system, and a matrix of wins is no table of ratings",
           "[command]") {
   scratch folder;

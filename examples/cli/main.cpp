@@ -39,6 +39,10 @@ int parse_and_run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    // An unknown flag's value would otherwise be blamed, as one file too many.
+    for (const std::string& word : app.remaining(true))
+      if (error.get_exit_code() != 0 && word.size() > 2 && word.starts_with("--"))
+        throw prefrank::input_error("there is no flag " + word + "; --help lists them");
     return app.exit(error) == 0 ? 0 : 2;
   }
   return 0;

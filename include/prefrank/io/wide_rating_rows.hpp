@@ -29,9 +29,11 @@ inline std::vector<std::size_t> system_columns(table_cursor& cursor, const read_
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < cursor.header().size(); ++k) {
     const std::string& name = cursor.header()[k];
+    const std::string without_unit =
+        name.substr(0, std::min(name.find_first_of("([", 1), name.find("\uFF08", 1)));
     const bool bookkeeping =
         is_summary_word(name) ||
-        is_one_of(keyword(name.substr(0, name.find('(', 1))),
+        is_one_of(keyword(without_unit),
                   {"", "duration", "seconds", "id", "index", "trial", "session", "group", "age",
                    "gender", "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
     if (!cursor.is_used(k) && !options.excludes_system(name) && !bookkeeping)
