@@ -66,7 +66,7 @@ class scratch {
     posix_spawn_file_actions_addopen(&files, 1, write(".out", "").c_str(), O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&files, 2, write(".err", "").c_str(), O_WRONLY, 0);
     pid_t child = 0;
-    const int error = posix_spawn(&child, argv[0], &files, nullptr, argv.data(), nullptr);
+    const int error = posix_spawn(&child, argv[0], &files, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     REQUIRE(error == 0);
     return child;
