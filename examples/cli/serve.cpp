@@ -101,7 +101,8 @@ void serve(const serve_options& options) {
   const std::string description = to_json_text(settings);
   const io::stimulus_set clips(audio, settings.match_levels,
                                with_progress(options.threads, "checking"));
-  if (stored) check_same_audio(options, stored->clips, hashes_of(clips));
+  const live::clip_hashes hashes = hashes_of(clips);
+  if (stored) check_same_audio(options, stored->clips, hashes);
   notes about_audio;
   clips.add_notes(about_audio);
   remarks.insert(remarks.end(), about_audio.begin(), about_audio.end());
@@ -112,7 +113,7 @@ void serve(const serve_options& options) {
       [&](std::size_t first, auto entries) { file->append(first, entries); }, about_audio);
   if (!file && file.emplace(options.database).read())
     throw input_error(options.database + ": another server has just begun a test in it");
-  file->describe(description, hashes_of(clips));
+  file->describe(description, hashes);
   announce(options, server.port(), pages, std::move(remarks));
   server.run([&](const live::request& asked) { return pages.respond(asked); });
 }

@@ -9,10 +9,6 @@ namespace {
 using prefrank::outcome;
 using prefrank::test_status;
 
-prefrank::id_names names_of(const prefrank::io::stimulus_set& clips) {
-  return {clips.members().systems, clips.members().utterances};
-}
-
 bool has_passed(double seconds, std::int64_t since, std::int64_t now) {
   return static_cast<double>(now) - static_cast<double>(since) >= 1000 * seconds;
 }

@@ -31,6 +31,10 @@ struct clip_choice {
   std::optional<std::uint64_t> noise_seed{};
 };
 
+inline prefrank::id_names names_of(const prefrank::io::stimulus_set& clips) {
+  return {clips.members().systems, clips.members().utterances};
+}
+
 class proctor {
  public:
   static constexpr std::size_t most_listeners = 100'000;
@@ -53,8 +57,6 @@ class proctor {
   void roll_back(std::size_t count);
 
   [[nodiscard]] const std::vector<entry>& entries() const { return entries_; }
-  [[nodiscard]] const test_settings& settings() const { return settings_; }
-  [[nodiscard]] const ledger& book() const { return book_; }
   /// Why the test has ended, or that it has not.
   [[nodiscard]] std::string status();
 

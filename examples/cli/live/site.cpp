@@ -151,8 +151,7 @@ response site::for_owner(const request& asked, std::string_view path) {
   } catch (const storage_error& error) {
     report(error.what());  // The votes can still be seen, and exported.
   }
-  const ledger book({clips_->members().systems, clips_->members().utterances},
-                    test_.stored_entries());
+  const ledger book(names_of(*clips_), test_.stored_entries());
   if (path != "/")
     return {200,
             "text/csv; charset=utf-8",
