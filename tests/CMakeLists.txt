@@ -62,6 +62,7 @@ test_example(own_votes "done: opus lyra codec2\nbudget spent: 30 votes")
 test_example(own_aggregator "new +3.000 +0.400 ")  # 0.1 sqrt(100 * 0.8 * 0.2)
 test_example(own_encoder "^accuracy 1\n")
 test_example(certify_rule "error 0.0426837, 49.3415 votes\nthe best is system 1")
+test_example(against_baseline "size 0\\.049[0-9]*, power 0\\.80[0-9]*\n[^\n]* is worse\n[^\n]* is better")
 test_example(score_pairs "^1.23106 of 2\n2 of 4\n")
 
 test_example(rank_file "^new\nold\n" "system_a,system_b,winner\nold,new,b")

@@ -22,7 +22,7 @@ inline constexpr std::int64_t most_votes = 20'000'000;
 struct common_flags {
   std::vector<std::string> files;
   io::read_options read;
-  std::string format = "table";
+  workflow::output_format format = workflow::output_format::table;
 };
 
 template <class Options>
@@ -82,10 +82,8 @@ inline CLI::Option* add_count(CLI::App& app, const std::string& flag, auto& valu
   return app.add_option(flag, value, help)->check(up_to(most_votes))->capture_default_str();
 }
 
-inline void add_format(CLI::App& command, std::string& format) {
-  command.add_option("--format", format, "How to print results")
-      ->check(CLI::IsMember({"table", "csv", "json"}))
-      ->capture_default_str();
+inline void add_format(CLI::App& command, workflow::output_format& format) {
+  add_choice(command, "--format", format, "How to print results");
 }
 
 inline void add_seed(CLI::App& command, std::uint64_t& seed) {

@@ -4,39 +4,18 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <prefrank/report/json.hpp>
+#include <prefrank/workflow/formats.hpp>
 #include <system_error>
 
 namespace cli {
-namespace {
-
-std::string render(const workflow::job_result& output, const std::string& format) {
-  if (output.tables.empty()) return "";
-  if (format == "csv") return io::to_csv(output.tables.back().second);
-  if (format == "json") {
-    io::json document;
-    for (const auto& [name, table] : output.tables) document[name] = io::to_json(table);
-    for (const auto& [name, value] : output.fields) document[name] = io::to_json(value);
-    document["notes"] = io::json::array();
-    for (const prefrank::note& remark : output.notes)
-      document["notes"].push_back(remark.text.str(as_flag));
-    return document.dump(2, ' ', false, io::json::error_handler_t::replace) + '\n';
-  }
-  std::string text;
-  for (const auto& [name, table] : output.tables)
-    text.append(text.empty() ? "" : "\n").append(io::to_text(table));
-  return text;
-}
-
-}  // namespace
 
 void print_text(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
 }
 
-void print(const workflow::job_result& result, const std::string& format) {
-  print_text(render(result, format));
+void print(const workflow::job_result& result, workflow::output_format format) {
+  print_text(workflow::render(result, format, as_flag));
   for (const prefrank::note& remark : result.notes) print_note(remark);
 }
 

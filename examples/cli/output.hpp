@@ -14,7 +14,7 @@ namespace workflow = prefrank::workflow;
 std::string as_flag(prefrank::remedy named);
 
 void print_text(const std::string& text);
-void print(const workflow::job_result& result, const std::string& format);
+void print(const workflow::job_result& result, workflow::output_format format);
 
 /// Puts the notes from reading a job's input before the job's own.
 template <class Result>

@@ -27,9 +27,19 @@ inline void add_prior(CLI::App& command, workflow::prior_input& prior) {
 
 inline void add_selector_flags(CLI::App& command, workflow::selector_options& options) {
   for (CLI::Option* flag :
-       {add_choice(command, "--aim", options.aim, "adaptive: the right order, or precise scores"),
+       {add_choice(command, "--aim", options.aim,
+                   "adaptive: the right order, precise scores, or a verdict on each system against "
+                   "a baseline"),
+        command.add_option("--baseline", options.baseline, "That aim's baseline")
+            ->type_name("NAME"),
+        command
+            .add_option("--win-chance", options.win_chance,
+                        "The smallest win chance that must be found")
+            ->capture_default_str(),
+        command.add_option("--power", options.power, "The chance of finding it")
+            ->capture_default_str(),
         add_optional(command, "--precision", options.precision,
-                     "adaptive: stop at 95% intervals of this half-width"),
+                     "adaptive: stop once every gap's 95% interval has this half-width"),
         add_choice(command, "--rule", options.rule, "Merge-Rank: when a duel ends"),
         add_choice(command, "--guarantee", options.guarantee,
                    "Merge-Rank: what epsilon and delta are promised for"),

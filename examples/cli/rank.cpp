@@ -7,20 +7,8 @@ namespace cli {
 namespace {
 
 void run_rank(job_flags<workflow::rank_options>& flags) {
-  workflow::job_result result =
-      workflow::rank(io::read_data(flags.files, flags.read), flags.options);
-  // CSV has room for one table, so there the parameters become notes.
-  std::erase_if(result.tables, [&](const auto& named) {
-    if (named.first != "parameters" || flags.format != "csv") return false;
-    for (const auto& row : named.second.rows) {
-      const auto from_end = [&](std::size_t k) { return io::display(row[row.size() - k], 4); };
-      result.notes.push_back(
-          {"parameter", fmt::format("{}{}: {} (se {})", row.size() > 3 ? from_end(4) + ": " : "",
-                                    from_end(3), from_end(2), from_end(1))});
-    }
-    return true;
-  });
-  print(result, flags.format);
+  auto result = workflow::rank(io::read_data(flags.files, flags.read), flags.options);
+  print(workflow::in_format(std::move(result), flags.format, flags.options), flags.format);
 }
 
 }  // namespace
@@ -50,6 +38,12 @@ void add_rank(CLI::App& app) {
   command.add_option("--baseline", options.baseline, "Compare every system with this one")
       ->type_name("NAME");
   command.add_flag("--pairs", options.pairs, "Compare all pairs, allowing for their number");
+  command.add_flag("--preferences", options.preferences, "Show each pair's wins, ties and losses");
+  auto* plot = command.add_option("--plot", options.plot, "Also write a figure for a paper")
+                   ->type_name("FILE.svg");
+  add_word<workflow::plot_kind>(command, "--plot-kind", options.plot_kind,
+                                "Default: the usual one for such data")
+      ->needs(plot);
   add_report(command, options.report);
 }
 

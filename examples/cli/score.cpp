@@ -8,7 +8,8 @@ namespace {
 
 void run_score(model_job_flags<workflow::score_options>& flags) {
   const auto models = flags.model.load(flags.options.scoring);
-  const bool streams = flags.format == "csv";  // The other formats need every row first.
+  const bool streams =
+      flags.format == workflow::output_format::csv;  // The other formats need every row first.
   if (streams) {
     print_text(io::csv_line(workflow::score_columns));
     flags.options.take_row = [](const auto& row) { print_text(io::csv_line(row)); };

@@ -39,7 +39,7 @@ void run_serve(serve_flags& flags) {
 
 struct export_flags {
   std::string database;
-  std::string format = "csv";
+  workflow::output_format format = workflow::output_format::csv;
   bool listeners = false;
 };
 

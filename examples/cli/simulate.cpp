@@ -21,11 +21,12 @@ void add_simulate(CLI::App& app) {
   add_seed(command, options.seed);
   add_threads(command, options.control);
   add_selector_list(command, options.selectors, options.selecting);
-  command.add_option("--budget", options.budgets, "Numbers of votes, with commas")
+  command
+      .add_option("--budget", options.budgets,
+                  "Numbers of votes, with commas. --aim baseline needs none")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(up_to(most_votes))
-      ->required();
+      ->check(up_to(most_votes));
   add_count(command, "--repeats", options.repeats, "Tests for each selector");
   add_count(command, "--batch", options.batch, "Trials out at once");
   add_model(command, options.model);

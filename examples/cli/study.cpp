@@ -10,7 +10,8 @@ void run_study(job_flags<workflow::study_options>& flags) {
   const io::dataset for_mos = io::read_data({flags.files.at(0)}, flags.read);
   workflow::job_result result =
       workflow::study(for_mos, io::read_data({flags.files.at(1)}, flags.read), flags.options);
-  if (flags.format == "table") result.tables.pop_back();  // The curves are too long to read.
+  if (flags.format == workflow::output_format::table)
+    result.tables.pop_back();  // The curves are too long to read.
   print(result, flags.format);
 }
 

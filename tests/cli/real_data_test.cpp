@@ -69,6 +69,26 @@ TEST_CASE("real ratings are paired as their design allows", "[.shared]") {
   CHECK(field(mos, "ref", "component") == 2);
 }
 
+TEST_CASE("separate crowd runs agree on their mean grades", "[.shared]") {
+  const auto runs = scratch{}
+                        .prefrank({"rank", shared_file("data/graded/ccr.csv"), "--by", "run",
+                                   "--baseline", "reference", "--format", "json"})
+                        .json();
+  CHECK(entry(runs, "c33")["differs"] == true);  // In the first run.
+  double agree = 0;
+  double all = 0;
+  for (const auto& x : runs["preferences"])
+    for (const auto& y : runs["preferences"]) {
+      if (x["system_a"] != y["system_a"] || x["group"] >= y["group"]) continue;
+      ++all;
+      if (x["mean_grade_lower"] <= y["mean_grade_upper"] &&
+          y["mean_grade_lower"] <= x["mean_grade_upper"])
+        ++agree;
+    }
+  CHECK(all == 120);
+  CHECK(agree / all >= 0.95);
+}
+
 TEST_CASE("the two VCC2020 panels conflict on 29 pairs", "[.shared]") {
   const auto study =
       scratch{}.prefrank({"study", shared_file("data/ratings/vcc2020_english.csv"),

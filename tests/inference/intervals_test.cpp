@@ -85,7 +85,11 @@ TEST_CASE("two systems give the t interval of the listeners' win rates", "[inter
   }
   const interval gap = assess(bradley_terry{}, votes).compare(0, 1).gap;
   CHECK_THAT(gap.se, near(standard_deviation(wins) / 20 / std::sqrt(5.0) / (0.65 * 0.35), 1e-7));
-  CHECK_THAT(gap.upper - gap.estimate, near(2.7764451 * gap.se, 1e-6));  // t(0.975, 4)
+  // Only the excess over independent votes is in doubt, with what a usual effect would add to it.
+  const double ratio = gap.se * gap.se * 100 * 0.65 * 0.35;
+  const double degrees_of_freedom = 4 * std::pow(ratio / (ratio - 1 + 0.015 * 19), 2);
+  CHECK_THAT((gap.upper - gap.estimate) / gap.se,
+             near(detail::t_quantile(0.975, degrees_of_freedom), 0.01));
 }
 
 TEST_CASE("a count means so many rows, and blank listeners are not one person", "[intervals]") {
@@ -141,7 +145,8 @@ TEST_CASE("sampled errors for many systems match the exact ones", "[intervals]")
 
   linearised_fit fit = bradley_terry{}.linearise(votes, true);
   fit.parameter_covariance = Eigen::MatrixXd::Zero(n, n);  // Asks for dense matrices.
-  const assessment exact = detail::finish_assessment(fit, detail::evidence{}, {}, {}, {});
+  const detail::evidence independent;
+  const assessment exact = detail::finish_assessment(fit, &independent, {}, {}, {});
   double worst = 0;
   for (system_id i = 8; i < n; ++i)
     worst = std::max({worst, std::abs(sampled.score(i).se / exact.score(i).se - 1),
@@ -181,6 +186,6 @@ TEST_CASE("one or two listeners cannot make a system certain", "[intervals]") {
   const assessment found = assess(bradley_terry{}, votes);
   CHECK(found.compare(4, 0).p > 0.05);
   CHECK(found.compare(5, 0).p > 0.05);
-  CHECK(as_afterword(found.notes).str() == containing{"very uncertain: solo, unanimous"});
+  CHECK(as_afterword(found.notes).str() == containing{"as the other systems do: solo, unanimous"});
   CHECK(assess(bradley_terry{}, votes, {.cluster = false}).compare(5, 0).p < 1e-3);
 }

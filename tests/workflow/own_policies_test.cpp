@@ -30,9 +30,9 @@ io::dataset some_ratings() {
 void check_ranking(const io::dataset& data, workflow::rank_options options,
                    const workflow::scoring_model& own, model_kind ours, double ratio) {
   options.model = ours;
-  const assessment expected = workflow::rank(data, options).groups.at(0);
+  const assessment expected = workflow::rank(data, options).groups.at(0).assessed;
   options.model = own;
-  const assessment found = workflow::rank(data, options).groups.at(0);
+  const assessment found = workflow::rank(data, options).groups.at(0).assessed;
   for (system_id i = 0; i < expected.ranked.scores.size(); ++i) {
     CHECK_THAT(found.score(i).estimate,
                near_ratio(ratio * expected.score(i).estimate, options.prior.empty() ? 1e-5 : 0.05));

@@ -39,12 +39,12 @@ inline constexpr std::size_t usual_replicates = 200;
 
 /// With no `data`, there are no intervals.
 PREFRANK_ON_USE
-assessment finish_assessment(linearised_fit& fit, const std::optional<evidence>& data,
+assessment finish_assessment(linearised_fit& fit, const evidence* data,
                              const std::optional<bootstrap_plan>& bootstrap,
                              const assess_options& options, std::vector<note> notes) {
   dominance order;
   std::optional<score_errors> errors;
-  if (data && fit.ranked.scores.size() > 1) {
+  if (data != nullptr && fit.ranked.scores.size() > 1) {
     order = dominance(fit.split);
     const system_id base = options.baseline.empty() ? 0 : fit.ranked.systems.id(options.baseline);
     errors.emplace(fit, *data,
@@ -82,10 +82,10 @@ assessment assess_unguided(const any_aggregator& aggregate, const vote_table& vo
   if (options.intervals && resamples) bootstrap_plan::check(replicates, votes.systems.size());
   std::vector<note> notes;
   linearised_fit fit = fit_and_note_structure(aggregate, votes, options.intervals, notes);
-  if (!options.intervals) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  if (!options.intervals) return finish_assessment(fit, nullptr, {}, options, std::move(notes));
 
   evidence data;
-  data.count_clusters(votes.rows, votes.systems.size());
+  data.name_clusters(votes.rows);
   const auto note_votes = [&](const linearised_fit& plain) {
     note_poor_fit(plain, notes);
     note_cycle(plain.split.within, votes.systems, notes);
@@ -99,25 +99,28 @@ assessment assess_unguided(const any_aggregator& aggregate, const vote_table& vo
     note_votes(bradley_terry{}.linearise(votes, true));
   }
 
+  if (!options.cluster) data.ignore_effects();
+  add_vote_rows(data, fit, votes);
   std::optional<bootstrap_plan> bootstrap;
   if (resamples)
-    bootstrap = {aggregate, &votes, data.clustered, replicates, options.seed, options.parallel};
-  return finish_assessment(fit, options.cluster ? vote_evidence(data, fit, votes) : evidence{},
-                           bootstrap, options, std::move(notes));
+    bootstrap = {aggregate,  &votes,       [&data](clustering by) { return data.clustered(by); },
+                 replicates, options.seed, options.parallel};
+  return finish_assessment(fit, &data, bootstrap, options, std::move(notes));
 }
 
 PREFRANK_ON_USE
 assessment assess_unguided(const any_aggregator& aggregate, const rating_table& ratings,
                            const assess_options& options) {
-  const auto [how, grouped] = paired(ratings);
+  const paired_ratings found = paired(ratings);
+  const rating_blocks& grouped = found.grouped;
   std::vector<note> notes;
-  note_pairing(grouped, how, notes);
+  note_pairing(found, notes);
   linearised_fit fit = fit_and_note_structure(aggregate, implied_votes(ratings.systems, grouped),
                                               options.intervals, notes);
-  if (!options.intervals) return finish_assessment(fit, {}, {}, options, std::move(notes));
+  if (!options.intervals) return finish_assessment(fit, nullptr, {}, options, std::move(notes));
   const auto order_alone = [&](const char* reason) {
     notes.push_back({"no_intervals", reason});
-    return finish_assessment(fit, {}, {}, options, std::move(notes));
+    return finish_assessment(fit, nullptr, {}, options, std::move(notes));
   };
   if (!aggregate.is_linearisable())
     return order_alone("intervals from ratings need an aggregator that offers linearise()");
@@ -135,21 +138,12 @@ assessment assess_unguided(const any_aggregator& aggregate, const rating_table& 
     notes.push_back({"rated_once", "rated only once, and so with no interval: " +
                                        names_of(rated_once, ratings.systems)});
 
-  evidence data = rating_evidence(fit, grouped, how);
-  if (!options.cluster && data.ways.size() > 1) data = {{data.ways.back()}, 0, 0, data.sums};
-  if (data.ways.empty()) return order_alone("one listener and one utterance allow no intervals");
+  evidence data = rating_evidence(fit, grouped, found.how);
+  if (data.count(0) == 1 && data.named[0]->loose.empty() && data.count(1) <= 1)
+    return order_alone("one listener and one utterance allow no intervals");
+  if (!options.cluster && data.cells() == clustering::both) data.ignore_effects();
   data.ratings_of = std::move(ratings_of);
-
-  // The floor is the noise of the smallest units. Across listeners a pair is in two of them.
-  const clustering smallest = data.ways.back();
-  const cluster_sums finest = data.sums(smallest, ratings.systems.size() <= max_exact_systems);
-  data.sums = [=, others = data.sums](clustering by, bool square) {
-    return by == smallest && square == (finest.meat.cols() > 1) ? finest : others(by, square);
-  };
-  const bool twice = how == pairing::within_utterance && smallest != clustering::utterance;
-  fit.dispersion =
-      (variances_of(finest.meat).sum() / (twice ? 2 : 1) + 1) / (finest.total.sum() + 1);
-  return finish_assessment(fit, data, {}, options, std::move(notes));
+  return finish_assessment(fit, &data, {}, options, std::move(notes));
 }
 
 /// A prior guides the scores and their order. Any prior can be wrong about one system, however well
@@ -173,6 +167,34 @@ assessment assess(const any_aggregator& aggregate, const vote_table& votes,
                   const assess_options& options = {}) {
   return aggregate.unguided() != nullptr ? detail::assess_guided(aggregate, votes, votes, options)
                                          : detail::assess_unguided(aggregate, votes, options);
+}
+
+/// By the graded model if the votes have grades and it has a fit, and otherwise by wins alone.
+/// `fit(grades)` gives the assessment, and a note is added that says which it was.
+template <std::invocable<bool> Fit>
+assessment assess_grades_if_any(const vote_table& votes, Fit fit) {
+  if (!has_grades(votes)) return fit(false);
+  try {
+    assessment graded = fit(true);
+    graded.notes.push_back({"grades_fitted", "grades are fitted by a cumulative-link model"});
+    return graded;
+  } catch (const convergence_error&) {
+    assessment plain = fit(false);
+    plain.notes.push_back(
+        {"grades_by_sign",
+         "grades count by their sign alone, because the graded model has no finite fit to them"});
+    return plain;
+  }
+}
+
+/// As the command would by default, under this link.
+template <link_function Link>
+assessment assess_as_given(const Link& link, const vote_table& votes,
+                           const assess_options& options = {}) {
+  return assess_grades_if_any(votes, [&](bool grades) {
+    return grades ? assess(graded_glm<Link>{.link = link}, votes, options)
+                  : assess(glm<Link>{link}, votes, options);
+  });
 }
 
 /// Intervals come from the listeners and utterances, never from the number of derived pairs.

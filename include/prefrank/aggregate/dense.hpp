@@ -59,10 +59,12 @@ Eigen::MatrixXd inverse_of(const Eigen::LLT<Eigen::MatrixXd>& factor) {
   return factor.solve(Eigen::MatrixXd::Identity(factor.rows(), factor.rows()));
 }
 
-/// bread * meat * bread.
+/// bread * meat * bread'.
 PREFRANK_ON_USE
 Eigen::MatrixXd sandwich(const Eigen::MatrixXd& bread, const Eigen::MatrixXd& meat) {
-  return bread * meat * bread;
+  const Eigen::MatrixXd turned =
+      bread.transpose();  // So that only one kind of product is compiled.
+  return bread * meat * turned;
 }
 
 inline double gap_variance(const Eigen::MatrixXd& covariance, system_id a, system_id b) {

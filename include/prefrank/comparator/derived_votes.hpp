@@ -33,7 +33,7 @@ struct derived_options {
 class derived_votes {
  public:
   explicit derived_votes(const rating_table& ratings, derived_options options = {})
-      : derived_votes(std::make_shared<const panel>(ratings), options) {}
+      : derived_votes(std::make_shared<const panel>(as_compared(ratings)), options) {}
 
   /// Uses the trial's utterance where both systems have it, and otherwise draws one.
   std::optional<answer> operator()(const trial& asked) {
@@ -91,6 +91,13 @@ class derived_votes {
       return cells[system][static_cast<std::size_t>(found - list.begin())];
     }
   };
+
+  static rating_table as_compared(rating_table ratings) {
+    if (!ratings.across_utterances) return ratings;
+    ratings.utterances = {};
+    for (rating& r : ratings.rows) r.utterance = unknown;
+    return ratings;
+  }
 
   derived_votes(std::shared_ptr<const panel> data, derived_options options)
       : data_(std::move(data)), options_(options), random_(options.seed, stream::comparator) {}

@@ -13,7 +13,20 @@
 
 namespace prefrank {
 
-enum class pairing : std::uint8_t { within_utterance, within_listener_and_utterance };
+/// What two ratings must share to be compared.
+enum class pairing : std::uint8_t {
+  within_utterance,
+  within_listener_and_utterance,
+  within_listener,
+  across_all
+};
+
+constexpr bool shares_utterance(pairing how) {
+  return how == pairing::within_utterance || how == pairing::within_listener_and_utterance;
+}
+constexpr bool shares_listener(pairing how) {
+  return how == pairing::within_listener || how == pairing::within_listener_and_utterance;
+}
 
 namespace detail {
 
@@ -58,11 +71,12 @@ class rating_blocks {
       require(r.system < table.systems.size() && math::is_finite(r.score),
               "a rating needs a system of its table and a finite score");
     const auto key = [how](const rating& r) {
-      return std::pair{r.utterance, how == pairing::within_utterance ? 0 : r.listener};
+      return std::pair{shares_utterance(how) ? r.utterance : 0,
+                       shares_listener(how) ? r.listener : 0};
     };
     std::sort(sorted_.begin(), sorted_.end(), [&](const rating& x, const rating& y) {
-      return std::tuple{key(x), x.system, x.score, x.listener} <
-             std::tuple{key(y), y.system, y.score, y.listener};
+      return std::tuple{key(x), x.system, x.score, x.listener, x.utterance} <
+             std::tuple{key(y), y.system, y.score, y.listener, y.utterance};
     });
     steps_.reserve(2 * sorted_.size());  // So they never move. Pages that stay unused cost nothing.
     for (auto first = sorted_.begin(); first != sorted_.end();) {

@@ -17,6 +17,8 @@ struct rating {
 
 struct rating_table : id_names {
   std::vector<rating> rows{};
+  /// Compare ratings of different utterances. Intervals still allow for the utterances.
+  bool across_utterances = false;
 
   void add(std::string_view system, std::string_view utterance, double score,
            std::string_view listener = {}) {
@@ -40,7 +42,7 @@ struct rating_table : id_names {
 
   /// The ratings of the named systems, which are numbered as given.
   [[nodiscard]] rating_table only(const name_table& kept) const {
-    rating_table part{{kept, utterances, listeners}};
+    rating_table part{{kept, utterances, listeners}, {}, across_utterances};
     const auto id = systems.ids_in(kept);
     for (const rating& r : rows)
       if (id[r.system] != unknown)

@@ -1,6 +1,8 @@
 // Votes with the names that their ids stand for: what every aggregator reads.
 #pragma once
 
+#include <algorithm>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -64,5 +66,11 @@ struct vote_table : id_names {
                     "a vote's count must be finite and not negative");
   }
 };
+
+/// Whether any vote says more than a side or a tie.
+inline bool has_grades(const vote_table& votes) {
+  return std::ranges::any_of(votes.rows,
+                             [](const vote& v) { return std::abs(grade_of(v.result)) > 1; });
+}
 
 }  // namespace prefrank

@@ -61,16 +61,6 @@ struct test_log {
   std::vector<event> events{};
 };
 
-/// The votes among a test's events, in their order.
-inline vote_table votes_in(const id_names& names, std::span<const event> events) {
-  vote_table table{names};
-  table.rows.reserve(events.size() / 2);  // Each vote has an ask.
-  for (const event& e : events)
-    if (e.kind == event_kind::vote)
-      table.rows.push_back({e.about.a, e.about.b, e.result, e.about.utterance, e.listener});
-  return table;
-}
-
 template <class Selector>
 class listening_test {
   static_assert(prefrank::selector<Selector>,

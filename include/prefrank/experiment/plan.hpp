@@ -12,7 +12,9 @@
 #include "prefrank/comparator/derived_votes.hpp"
 #include "prefrank/comparator/simulated_listeners.hpp"
 #include "prefrank/core/on_use.hpp"
+#include "prefrank/experiment/comparison_plan.hpp"
 #include "prefrank/experiment/saving.hpp"
+#include "prefrank/inference/precision.hpp"
 
 namespace prefrank {
 
@@ -82,7 +84,7 @@ pilot_truths truths_from(const rating_table& pilot, std::uint64_t seed = 1) {
 enum class accuracy_measure : std::uint8_t {
   srcc,
   lcc,
-  precision  ///< The half-width of the widest 95% interval of a score.
+  precision  ///< See inference/precision.hpp.
 };
 
 constexpr auto words_for(accuracy_measure /*any*/) {
@@ -95,6 +97,10 @@ struct plan_options {
   std::size_t batch = 1;
   std::uint64_t seed = 1;
   parallel_options parallel{};
+  /// A precision allows for these effects, in a test with so many utterances and trials.
+  panel_effects effects{};
+  std::size_t utterances = 1;
+  std::size_t trials_each = 1;  ///< Of one listener.
 };
 
 struct vote_plan {
@@ -107,11 +113,23 @@ namespace detail {
 /// Higher is better, so a precision is negated.
 PREFRANK_ON_USE
 double accuracy_of(const vote_table& votes, const std::vector<double>& truth,
-                   accuracy_measure measure) {
+                   const plan_options& options) {
+  const accuracy_measure measure = options.measure;
   if (measure == accuracy_measure::precision) {
-    Eigen::MatrixXd covariance = fit_posterior(logit{}, tally_of(votes), {}, 1e-3).covariance;
-    centre_covariance(covariance, std::vector<std::uint32_t>(truth.size()));
-    return -math::z_975 * std::sqrt(covariance.diagonal().maxCoeff());
+    const auto [scores, covariance] = fit_posterior(logit{}, tally_of(votes), {}, 1e-3);
+    const double of_one_system = 2 / static_cast<double>(truth.size());
+    const std::array excess =
+        panel_size{votes.total() * of_one_system,
+                   std::max(static_cast<double>(options.trials_each) * of_one_system, 1.0),
+                   static_cast<double>(options.utterances)}
+            .excess(options.effects);
+    double widest = 0;
+    for (system_id b = 0; b < truth.size(); ++b)
+      for (system_id a = 0; a < b; ++a)
+        widest =
+            std::max(widest, counted_reach(scores[a] - scores[b],
+                                           gap_variance(covariance, a, b) + excess[0] + excess[1]));
+    return -widest;
   }
   const std::vector<double> scores = bradley_terry{}(votes).scores;
   return measure == accuracy_measure::lcc ? pearson(scores, truth)
@@ -144,7 +162,7 @@ vote_plan plan_votes(const possible_truths& truths, const Selector& select,
       tests[k].set_budget(budget);
       run(tests[k], panels[k], options.batch);
       votes[k] = static_cast<double>(tests[k].state().votes());
-      accuracy[k] = detail::accuracy_of(tests[k].votes(), truths[k], options.measure);
+      accuracy[k] = detail::accuracy_of(tests[k].votes(), truths[k], options);
     });
     if (!curve.empty() && mean(votes) == curve.back().votes) break;
     curve.push_back({mean(votes), mean(accuracy)});

@@ -11,6 +11,7 @@
 #include "prefrank/core/parallel.hpp"
 #include "prefrank/experiment/agreement.hpp"
 #include "prefrank/experiment/run.hpp"
+#include "prefrank/select/comparison.hpp"
 
 namespace prefrank {
 
@@ -29,6 +30,7 @@ struct run_result {
   std::size_t votes = 0;
   std::size_t closed_pairs = 0;
   test_status status = test_status::running;
+  std::vector<comparison_result> verdicts{};  ///< If the selector gives any.
 };
 
 struct summary {
@@ -101,6 +103,8 @@ run_result measure_run(listening_test<Selector>& test, const ranking& found, con
     if (const auto order = test.selector().order())
       result.order_srcc = agreement_with(truth, scores_of_order(*order)).srcc;
   }
+  if constexpr (requires { test.selector().verdicts(test.state()); })
+    result.verdicts = test.selector().verdicts(test.state());
   return result;
 }
 

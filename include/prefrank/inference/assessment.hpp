@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,7 +44,19 @@ class assessment {
   /// still rest on the votes alone, and each interval is extended to hold what is reported.
   void report(ranking guided) { ranked = std::move(guided); }
 
+  /// For a test that stopped as its votes came in: this adjusted p-value replaces that of one look.
+  void report_sequential(system_id a, system_id b, double adjusted_p) {
+    sequential_[pair_index(a, b)] = adjusted_p;
+  }
+
   [[nodiscard]] bool has_intervals() const { return errors_.has_value(); }
+
+  /// The standard deviations of a listener's and of an utterance's effect on one system's score.
+  /// Zero where the data name none.
+  [[nodiscard]] std::array<double, 2> effect_spreads() const {
+    if (!errors_) return {};
+    return {std::sqrt(errors_->effect_variances()[0]), std::sqrt(errors_->effect_variances()[1])};
+  }
 
   PREFRANK_ON_USE
   [[nodiscard]] interval score(system_id i) const {
@@ -64,6 +79,10 @@ class assessment {
     d.gap = around(d.gap.estimate, measured_[a] - measured_[b], errors_->bias(a) - errors_->bias(b),
                    errors_->gap_variance(a, b), degrees_of_freedom, order_.has_beaten(a, b),
                    order_.has_beaten(b, a));
+    if (chance_) {
+      d.win_chance_lower = std::isfinite(d.gap.lower) ? chance_(d.gap.lower) : 0;
+      d.win_chance_upper = std::isfinite(d.gap.upper) ? chance_(d.gap.upper) : 1;
+    }
     const double lead = d.gap.estimate > 0 ? least_lead(a, b) : least_lead(b, a);
     const bool bounded = std::isfinite(d.gap.estimate > 0 ? d.gap.lower : d.gap.upper);
     d.p = bounded && lead > 0 ? detail::two_sided_p(lead / d.gap.se, degrees_of_freedom) : 1;
@@ -76,7 +95,7 @@ class assessment {
     std::vector<difference> family;
     family.reserve(ranked.scores.size());
     for (system_id i = 0; i < ranked.scores.size(); ++i) family.push_back(compare(i, baseline));
-    adjust_by_holm(family);
+    adjust(family);
     return family;
   }
 
@@ -95,7 +114,7 @@ class assessment {
       for (std::size_t j = i + 1;
            j < order.size() && ranked.component[order[i]] == ranked.component[order[j]]; ++j)
         family.push_back(compare(order[i], order[j]));
-    adjust_by_holm(family);
+    adjust(family);
     return family;
   }
 
@@ -119,6 +138,8 @@ class assessment {
     for (system_id i = 0; i < degrees_of_freedom.size(); ++i)
       degrees_of_freedom[i] = std::max(errors_->degrees_of_freedom(i), 1.0);
     const auto exceeds = [&](system_id a, system_id b, double bar) {
+      if (!sequential_.empty() && sequential_.contains(pair_index(a, b)))
+        return sequential_.at(pair_index(a, b)) < 0.05;
       const double lead = least_lead(a, b);
       const double variance = errors_->gap_variance(a, b);
       return lead * lead > bar * variance && order_.has_beaten(a, b) &&
@@ -131,6 +152,14 @@ class assessment {
   }
 
  private:
+  void adjust(std::vector<difference>& family) const {
+    adjust_by_holm(family);
+    for (difference& d : family)
+      if (const auto own = sequential_.find(pair_index(d.a, d.b));
+          d.a != d.b && own != sequential_.end())
+        d.adjusted_p = own->second;
+  }
+
   /// How far the votes put a above b, less any bias that made it more. Never negative.
   [[nodiscard]] double least_lead(system_id a, system_id b) const {
     const double bias = std::max(errors_->bias(a) - errors_->bias(b), 0.0);
@@ -171,7 +200,8 @@ class assessment {
   std::function<double(double)> chance_;
   detail::dominance order_;
   std::optional<detail::score_errors> errors_;
-  detail::buckets<> members_;  // By component.
+  detail::buckets<> members_;                 // By component.
+  std::map<std::size_t, double> sequential_;  // By pair_index.
 };
 
 }  // namespace prefrank

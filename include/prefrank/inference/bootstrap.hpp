@@ -7,9 +7,10 @@
 #include <memory>
 #include <vector>
 
+#include "prefrank/aggregate/linearised_fit.hpp"
 #include "prefrank/core/on_use.hpp"
 #include "prefrank/core/parallel.hpp"
-#include "prefrank/inference/cluster_sums.hpp"
+#include "prefrank/inference/clusters.hpp"
 
 namespace prefrank::detail {
 

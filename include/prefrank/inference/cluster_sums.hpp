@@ -1,8 +1,8 @@
-// The meat of a cluster-robust sandwich: the sum over clusters g of u_g u_g', where u_g adds up the
-// residuals of one listener's votes, or of one utterance's.
+// The middle of a cluster-robust sandwich: the sum over clusters g of u_g u_g', where u_g adds up
+// the residuals of one listener's rows, or of one utterance's.
 //
 // A fit follows its own data, which shrinks residuals. So each is divided by sqrt(1 - leverage),
-// with the cluster's share of the two systems' information as the leverage (after Fay and Graubard
+// with the cluster's share of the systems' information as the leverage (after Fay and Graubard
 // 2001). On a balanced design that is the factor G / (G - 1).
 #pragma once
 
@@ -10,97 +10,70 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <unordered_map>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "prefrank/aggregate/linearised_fit.hpp"
+#include "prefrank/inference/clusters.hpp"
+#include "prefrank/inference/variance_components.hpp"
 
 namespace prefrank::detail {
 
-enum class clustering : std::uint8_t { listener, utterance, both, none };
+/// A row of data, as a fit sees it. A rating has no opponent.
+struct residual_row {
+  system_id system = 0;
+  system_id opponent = unknown;
+  double count = 1;
+  vote_terms terms{};  // Of one copy.
+};
 
-/// Rows grouped by listener, by utterance, or by both at once.
-struct clusters {
-  std::vector<std::uint32_t> of;  // By row. Unknown for a loose one.
-  buckets<> rows;
-  std::vector<std::uint32_t> loose;  // Rows with an unknown id. Their votes are independent.
+struct system_totals {
+  Eigen::VectorXd information;
+  Eigen::VectorXd rows;
 
-  /// A row has a listener and an utterance.
-  template <class Row>
-  clusters(const std::vector<Row>& all, std::uint32_t Row::* id) : of(all.size(), unknown) {
-    std::unordered_map<std::uint32_t, std::uint32_t> cluster_of;
-    for (std::uint32_t row = 0; row < all.size(); ++row)
-      if (const std::uint32_t own = all[row].*id; own != unknown)
-        of[row] = cluster_of.try_emplace(own, static_cast<std::uint32_t>(cluster_of.size()))
-                      .first->second;
-    gather(cluster_of.size());
-  }
-
-  /// The rows that share a cluster in both.
-  clusters(const clusters& first, const clusters& second) : of(first.of.size(), unknown) {
-    std::vector<std::uint32_t> latest(second.rows.size(), unknown);
-    std::uint32_t count = 0;
-    for (std::size_t g = 0; g < first.rows.size(); ++g)
-      for (const std::uint32_t start = count; const std::uint32_t row : first.rows[g]) {
-        if (second.of[row] == unknown) continue;
-        std::uint32_t& own = latest[second.of[row]];
-        if (own == unknown || own < start) own = count++;
-        of[row] = own;
-      }
-    gather(count);
-  }
-
-  /// Every row is loose.
-  explicit clusters(std::size_t count) : of(count, unknown) { gather(0); }
-
- private:
-  void gather(std::size_t count) {
-    rows = group_positions(of.size(), count, [&](std::uint32_t row) { return of[row]; });
-    for (std::uint32_t row = 0; row < of.size(); ++row)
-      if (of[row] == unknown) loose.push_back(row);
+  system_totals() = default;
+  system_totals(std::span<const residual_row> all, std::size_t systems)
+      : information(Eigen::VectorXd::Zero(as_index(systems))), rows(information) {
+    for (const residual_row& row : all)
+      for (const system_id i : {row.system, row.opponent})
+        if (i != unknown && row.terms.information > 0) {
+          information[i] += row.count * row.terms.information;
+          rows[i] += row.count;
+        }
   }
 };
+
+/// How much of the sums is wanted. Each costs more than the one before.
+enum class sum_detail : std::uint8_t { diagonal, square, with_model };
 
 struct cluster_sums {
-  Eigen::MatrixXd meat;                // Square, or only its diagonal as one column.
-  Eigen::VectorXd total;               // Each system's information.
-  Eigen::VectorXd degrees_of_freedom;  // Satterthwaite's, from how evenly the clusters share it.
+  Eigen::MatrixXd meat;  // Square, or only its diagonal as one column.
+  /// By system: the sum of its clusters' squared shares. G equal clusters give 1 / G.
+  Eigen::VectorXd concentration;
+  /// What the meat would gain if each cluster had its own taste for each system, of variance 1.
+  /// That is the sum of the squares of the clusters' information matrices.
+  Eigen::MatrixXd model{};
 };
-
-/// A row of the data, as a function of its position gives it, has:
-///
-///   system, count   one of its systems, and its number of copies
-///   opponents(f)    calls f(other system, information, residual) for each comparison of one copy.
-///                   The residual is a function, since most passes do without it.
-template <class RowAt>
-Eigen::VectorXd total_information(std::size_t rows, std::size_t systems, const RowAt& row_at) {
-  Eigen::VectorXd total = Eigen::VectorXd::Zero(as_index(systems));
-  for (std::uint32_t k = 0; k < rows; ++k) {
-    const auto row = row_at(k);
-    double own = 0;
-    row.opponents([&](system_id b, double information, const auto& /*residual*/) {
-      total[b] += row.count * information;
-      own += row.count * information;
-    });
-    total[row.system] += own;
-  }
-  return total;
-}
 
 /// Adds clusters one at a time, in work that follows the systems that each one touches.
 class cluster_adder {
  public:
-  cluster_adder(const Eigen::VectorXd& total, bool square)
-      : sums_{Eigen::MatrixXd::Zero(total.size(), square ? total.size() : 1), total, {}},
-        systems_(total.size()),
-        touched_(total.size() + 1) {
+  cluster_adder(const Eigen::VectorXd& information, sum_detail wanted)
+      : systems_(static_cast<std::size_t>(information.size())), touched_(systems_.size() + 1) {
+    const Eigen::Index n = information.size();
+    sums_.meat.setZero(n, wanted == sum_detail::diagonal ? 1 : n);
+    sums_.concentration.setZero(n);
+    if (wanted == sum_detail::with_model) {
+      sums_.model.setZero(n, n);
+      own_information_.setZero(n, n);
+    }
     for (std::size_t i = 0; i < systems_.size(); ++i)
-      if (const double all = total[as_index(i)]; all > 0) systems_[i].per_total = 1 / all;
+      if (const double all = information[as_index(i)]; all > 0) systems_[i].per_total = 1 / all;
   }
 
   /// So many clusters of these rows.
-  template <class Row>
-  void add(std::span<const Row> rows, double copies) {
+  void add(std::span<const residual_row> rows, double copies) {
     std::size_t count = 0;
     const auto inform = [&](system_id i, double information) {
       system_sums& s = systems_[i];
@@ -108,44 +81,66 @@ class cluster_adder {
       count += std::exchange(s.touched, 1U) ^ 1U;
       s.share += information * s.per_total;
     };
-    for (const Row& row : rows) {
-      double own = 0;
-      row.opponents([&](system_id b, double information, const auto& /*residual*/) {
-        inform(b, row.count * information);
-        own += row.count * information;
-      });
-      inform(row.system, own);
+    for (const residual_row& row : rows) {
+      inform(row.system, row.count * row.terms.information);
+      if (row.opponent != unknown) inform(row.opponent, row.count * row.terms.information);
     }
-    for (const Row& row : rows) {
-      double own = 0;
-      row.opponents([&, share = systems_[row.system].share](system_id b, double,
-                                                            const auto& residual) {
-        const double r =
-            row.count * residual() / std::sqrt(1 - std::min((share + systems_[b].share) / 2, 0.75));
-        systems_[b].residual -= r;
-        own += r;
-      });
-      systems_[row.system].residual += own;
+    for (const residual_row& row : rows) {
+      const double residual = row.count * row.terms.residual / std::sqrt(1 - leverage(row));
+      systems_[row.system].residual += residual;
+      if (row.opponent != unknown) systems_[row.opponent].residual -= residual;
     }
+    if (sums_.model.size() > 0) add_model(rows, copies);
     close(std::span(touched_).first(count), copies);
   }
 
-  cluster_sums finish() {
-    sums_.degrees_of_freedom.resize(as_index(systems_.size()));
-    for (std::size_t i = 0; i < systems_.size(); ++i)
-      sums_.degrees_of_freedom[as_index(i)] =
-          std::max(1 / std::max(systems_[i].squares, 1e-12) - 1, 1.0);
-    return std::move(sums_);
-  }
+  cluster_sums finish() { return std::move(sums_); }
 
  private:
   struct system_sums {
     double per_total = 0;
-    double squares = 0;  // Of its shares in the clusters so far.
-    double share = 0;    // This and the rest are of the present cluster.
+    double share = 0;  // This and the rest are of the present cluster.
     double residual = 0;
     std::uint32_t touched = 0;
   };
+
+  /// Of two systems, the one with less information counts for more: its score follows the votes.
+  [[nodiscard]] double leverage(const residual_row& row) const {
+    const system_sums& a = systems_[row.system];
+    const system_sums& b = systems_[row.opponent == unknown ? row.system : row.opponent];
+    return std::min((a.share * a.per_total + b.share * b.per_total) /
+                        std::max(a.per_total + b.per_total, 1e-300),
+                    largest_leverage);
+  }
+
+  /// For votes. I I is the sum over pairs of weight (I_a - I_b) (e_a - e_b)', by columns of I.
+  void add_model(std::span<const residual_row> rows, double copies) {
+    const auto add_pair = [](Eigen::MatrixXd& matrix, const residual_row& row, double weight) {
+      matrix(row.system, row.system) += weight;
+      matrix(row.opponent, row.opponent) += weight;
+      matrix(row.system, row.opponent) -= weight;
+      matrix(row.opponent, row.system) -= weight;
+    };
+    if (rows.size() == 1) {
+      const double weight = rows[0].count * rows[0].terms.information;
+      add_pair(sums_.model, rows[0], 2 * copies * weight * weight);
+      return;
+    }
+    Eigen::MatrixXd& own = own_information_;
+    pairs_.clear();
+    for (const residual_row& row : rows) {
+      const double weight = row.count * row.terms.information;
+      if (weight > 0 && own(row.system, row.opponent) == 0)
+        pairs_.push_back({row.system, row.opponent});
+      if (weight > 0) add_pair(own, row, weight);
+    }
+    for (const auto [a, b] : pairs_) {
+      const double weight = -copies * own(a, b);
+      sums_.model.col(a) += weight * (own.col(a) - own.col(b));
+      sums_.model.col(b) -= weight * (own.col(a) - own.col(b));
+    }
+    for (const auto [a, b] : pairs_) own(a, a) = own(b, b) = own(a, b) = own(b, a) = 0;
+  }
 
   void close(std::span<const system_id> touched, double copies) {
     for (const system_id j : touched) {
@@ -157,36 +152,36 @@ class cluster_adder {
       }
     }
     for (const system_id i : touched) {
-      system_sums& s = systems_[i];
-      s = {s.per_total, s.squares + copies * s.share * s.share};
+      sums_.concentration[i] += copies * systems_[i].share * systems_[i].share;
+      systems_[i] = {systems_[i].per_total};
     }
   }
 
   cluster_sums sums_;
   std::vector<system_sums> systems_;
   std::vector<system_id> touched_;
+  Eigen::MatrixXd own_information_;  // Zero between clusters.
+  std::vector<system_pair> pairs_;
 };
 
-template <class RowAt>
-cluster_sums sum_clusters(const clusters& grouped, const Eigen::VectorXd& total, bool square,
-                          const RowAt& row_at) {
-  using row_type = decltype(row_at(0));
-  cluster_adder adder(total, square);
+inline cluster_sums sum_clusters(const clusters& grouped, std::span<const residual_row> rows,
+                                 const system_totals& totals, sum_detail wanted) {
+  cluster_adder adder(totals.information, wanted);
   // Rows lie far apart. Fetched many at a time, their waits for memory overlap.
-  std::vector<row_type> fetched;
+  std::vector<residual_row> fetched;
   for (std::size_t g = 0; g < grouped.rows.size();) {
     fetched.clear();
     std::size_t end = g;
     for (; end < grouped.rows.size() && fetched.size() < 1024; ++end)
-      for (const std::uint32_t row : grouped.rows[end]) fetched.push_back(row_at(row));
-    for (std::span<const row_type> rest = fetched; g < end;
+      for (const std::uint32_t row : grouped.rows[end]) fetched.push_back(rows[row]);
+    for (std::span<const residual_row> rest = fetched; g < end;
          rest = rest.subspan(grouped.rows[g++].size()))
       adder.add(rest.first(grouped.rows[g].size()), 1);
   }
   for (const std::uint32_t k : grouped.loose) {  // Each copy is a cluster of its own.
-    row_type row = row_at(k);
+    residual_row row = rows[k];
     const double copies = std::exchange(row.count, 1);
-    adder.add(std::span<const row_type>(&row, 1), copies);
+    adder.add({&row, 1}, copies);
   }
   return adder.finish();
 }

@@ -25,6 +25,9 @@ struct difference {
   double win_chance = math::not_a_number;  ///< Of a, with a tie as half a win. NaN for counts.
   double p = math::not_a_number;           ///< Two-sided, against no difference.
   double adjusted_p = math::not_a_number;  ///< By Holm's method, over the list that it came in.
+  double win_chance_lower =
+      math::not_a_number;  ///< The ends of the gap's interval, as win chances.
+  double win_chance_upper = math::not_a_number;
 
   [[nodiscard]] bool differs() const { return adjusted_p < 0.05; }
   [[nodiscard]] bool clearly_negative() const { return gap.estimate < 0 && differs(); }

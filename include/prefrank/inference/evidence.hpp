@@ -2,165 +2,182 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "prefrank/core/on_use.hpp"
+#include "prefrank/core/parallel.hpp"
 #include "prefrank/core/rating_blocks.hpp"
-#include "prefrank/inference/cluster_sums.hpp"
+#include "prefrank/inference/crossed_effects.hpp"
 
 namespace prefrank::detail {
 
 struct evidence {
-  /// The clusterings that the data support: none; one; or listener, utterance and both.
-  std::vector<clustering> ways;
-  std::size_t listeners = 0;
-  std::size_t utterances = 0;
-  std::function<cluster_sums(clustering, bool square)> sums;
-  std::function<std::shared_ptr<const clusters>(clustering)> clustered{};
-
-  /// By system: the fewest listeners or utterances that its data come from, and whether that is at
-  /// most half of all there are. Such a system cannot be judged by the others.
-  std::vector<std::pair<double, bool>> support{};
-
   /// Of listeners and of utterances. Null where no row names one.
   std::array<std::shared_ptr<const clusters>, 2> named{};
   std::size_t row_count = 0;
+  /// By system: the fewest listeners or utterances that its data come from, and whether that is at
+  /// most half of all there are.
+  std::vector<std::pair<double, bool>> support{};
+
+  std::vector<residual_row> rows{};  ///< Empty where votes are taken as independent.
+  system_totals totals{};
+  std::optional<pairing> paired{};  ///< Where the data are ratings.
   /// By system, where the data are ratings. One rating shows nothing of how ratings vary.
   std::vector<double> ratings_of{};
 
-  /// One listener alone says nothing about how listeners differ, and so for utterances.
+  /// A row has a listener and an utterance.
   template <class Row>
-  void count_clusters(const std::vector<Row>& rows, std::size_t systems) {
-    row_count = rows.size();
-    support.assign(systems, {math::infinity, false});
+  void name_clusters(const std::vector<Row>& all) {
+    row_count = all.size();
     for (const std::size_t k : {0U, 1U}) {
       const auto id = k == 0 ? &Row::listener : &Row::utterance;
-      if (std::all_of(rows.begin(), rows.end(), [&](const Row& r) { return r.*id == unknown; }))
-        continue;
-      const clusters& grouped = *(named.at(k) = std::make_shared<const clusters>(rows, id));
-      (k == 0 ? listeners : utterances) = grouped.rows.size();
-      if (grouped.rows.size() > 1) add_support(rows, grouped);
+      if (std::any_of(all.begin(), all.end(), [&](const Row& r) { return r.*id != unknown; }))
+        named.at(k) = std::make_shared<const clusters>(all, id);
     }
-    // Ratings are never compared as independent pairs, so unnamed listeners still form clusters.
-    const bool loose_listeners = !rows.empty() && (!named[0] || !named[0]->loose.empty());
-    if (listeners > 1 || (loose_listeners && std::is_same_v<Row, rating>))
-      ways.push_back(clustering::listener);
-    if (utterances > 1) ways.push_back(clustering::utterance);
-    if (ways.size() == 2) ways.push_back(clustering::both);
-    clustered = [named = named, count = rows.size()](clustering by) {
-      if (by == clustering::both && named[0] && named[1])
-        return std::make_shared<const clusters>(*named[0], *named[1]);
-      const auto& kept = named.at(by == clustering::listener ? 0 : 1);
-      return by < clustering::both && kept ? kept : std::make_shared<const clusters>(count);
+  }
+
+  /// Of listeners (0) or of utterances (1).
+  [[nodiscard]] std::size_t count(std::size_t k) const {
+    return named.at(k) ? named.at(k)->rows.size() : 0;
+  }
+  /// One listener alone says nothing about how listeners differ, and so for utterances.
+  [[nodiscard]] bool has_effect(std::size_t k) const { return effects_wanted_ && count(k) > 1; }
+  /// Of the listeners and of the utterances, taken over all systems.
+  [[nodiscard]] std::array<double, 2> cluster_degrees_of_freedom() const {
+    const auto of = [&](std::size_t k) {
+      return named.at(k) ? static_cast<double>(count(k) + named.at(k)->loose.size()) - 1 : 0;
     };
+    return {of(0), of(1)};
+  }
+  [[nodiscard]] bool has_effects() const { return has_effect(0) || has_effect(1); }
+  void ignore_effects() { effects_wanted_ = false; }
+
+  /// The smallest clusters.
+  [[nodiscard]] clustering cells() const {
+    return count(0) > 1 && count(1) > 1 ? clustering::both : clustering::none;
+  }
+
+  [[nodiscard]] std::shared_ptr<const clusters> clustered(clustering by) const {
+    if (by == clustering::both) return std::make_shared<const clusters>(*named[0], *named[1]);
+    if (by == clustering::none) return std::make_shared<const clusters>(row_count);
+    return named.at(static_cast<std::size_t>(by));
+  }
+
+  /// Whether each such cluster holds whole blocks of ratings, and so both sides of their pairs.
+  [[nodiscard]] bool holds_whole_pairs(clustering by) const {
+    if (!paired) return true;
+    if (by == clustering::listener) return shares_listener(*paired);
+    if (by == clustering::utterance) return shares_utterance(*paired);
+    return by == clustering::both && paired == pairing::within_listener_and_utterance;
+  }
+
+  void set_rows(std::vector<residual_row> all, std::size_t systems) {
+    rows = std::move(all);
+    totals = system_totals(rows, systems);
+  }
+
+  /// `apply_bread(sums, clustering)` turns the sums into covariances, in place.
+  template <class ApplyBread>
+  crossed_covariances covariances(sum_detail wanted, std::size_t threads,
+                                  ApplyBread apply_bread) const {
+    std::vector<clustering> ways{cells()};
+    for (const std::size_t k : {0U, 1U})
+      if (has_effect(k)) ways.push_back(static_cast<clustering>(k));
+    std::vector<cluster_sums> sums(ways.size());
+    parallel_for(ways.size(), {row_count > 20'000 ? threads : 1}, [&](std::size_t k) {
+      sums[k] = sum_clusters(*clustered(ways[k]), rows, totals, wanted);
+    });
+    crossed_covariances result{.totals = totals};
+    for (std::size_t k = 0; k < ways.size(); ++k) {
+      apply_bread(sums[k], ways[k]);
+      (k == 0 ? result.cells : result.effects.at(static_cast<std::size_t>(ways[k])).emplace()) =
+          std::move(sums[k]);
+    }
+    return result;
+  }
+
+  void count_support(std::size_t systems) {
+    support.assign(systems, {math::infinity, false});
+    for (const std::size_t k : {0U, 1U})
+      if (has_effect(k)) add_support(*named.at(k));
   }
 
  private:
-  static std::array<system_id, 2> systems_in(const vote& v) { return {v.a, v.b}; }
-  static std::array<system_id, 1> systems_in(const rating& r) { return {r.system}; }
-
-  template <class Row>
-  void add_support(const std::vector<Row>& rows, const clusters& grouped) {
-    std::vector<double> count(support.size());
+  void add_support(const clusters& grouped) {
+    std::vector<double> heard_in(support.size());
     std::vector<std::size_t> last(support.size(), grouped.rows.size());
     const buckets<system_id> heard(grouped.rows.size(), [&](auto put) {
       for (std::size_t row = 0; row < rows.size(); ++row)
-        for (const system_id i : systems_in(rows[row]))
-          if (grouped.of[row] != unknown) put(grouped.of[row], i);
+        for (const system_id i : {rows[row].system, rows[row].opponent})
+          if (grouped.of[row] != unknown && i != unknown) put(grouped.of[row], i);
     });
     for (std::size_t g = 0; g < heard.size(); ++g)
       for (const system_id i : heard[g])
-        count[i] += static_cast<double>(std::exchange(last[i], g) != g);
+        heard_in[i] += static_cast<double>(std::exchange(last[i], g) != g);
     for (const std::uint32_t row : grouped.loose)
-      for (const system_id i : systems_in(rows[row])) count[i] = math::infinity;
-    for (std::size_t i = 0; i < count.size(); ++i)
-      if (count[i] > 0)
-        support[i] = std::min(support[i],
-                              {count[i], 2 * count[i] <= static_cast<double>(grouped.rows.size())});
+      for (const system_id i : {rows[row].system, rows[row].opponent})
+        if (i != unknown) heard_in[i] = math::infinity;
+    for (std::size_t i = 0; i < heard_in.size(); ++i)
+      if (heard_in[i] > 0)
+        support[i] = std::min(
+            support[i], {heard_in[i], 2 * heard_in[i] <= static_cast<double>(grouped.rows.size())});
   }
+
+  bool effects_wanted_ = true;
 };
 
-struct vote_row_terms {
-  system_id system;
-  system_id other;
-  double count;
-  vote_terms terms;
-
-  void opponents(auto take) const {
-    take(other, terms.information, [&] { return terms.residual; });
-  }
-};
-
-/// Adds the sums to evidence whose clusters are counted.
+/// Adds the rows to evidence whose clusters are named.
 PREFRANK_ON_USE
-evidence vote_evidence(evidence result, const linearised_fit& fit, const vote_table& votes) {
-  if (result.ways.empty()) return result;
-  auto rows = std::make_shared<std::vector<vote_row_terms>>();
-  rows->reserve(votes.rows.size());
+void add_vote_rows(evidence& data, const linearised_fit& fit, const vote_table& votes) {
+  if (!data.has_effects()) return;
+  std::vector<residual_row> rows;
+  rows.reserve(votes.rows.size());
   for (const vote& v : votes.rows) {
     const bool within = v.count > 0 && fit.split.sets.of[v.a] == fit.split.sets.of[v.b];
-    const vote_terms unmodelled{0, within ? 1.0 : 0.0};  // Still gives the degrees of freedom.
-    rows->push_back({v.a, v.b, v.count, within && fit.terms ? fit.terms(v) : unmodelled});
+    const vote_terms unmodelled{0, within ? 0.25 : 0.0};  // Still gives the degrees of freedom.
+    rows.push_back({v.a, v.b, v.count, within && fit.terms ? fit.terms(v) : unmodelled});
   }
-  const auto row_at = [rows](std::uint32_t k) { return (*rows)[k]; };
-  result.sums = [=, clustered = result.clustered,
-                 total = total_information(rows->size(), votes.systems.size(), row_at)](
-                    clustering by, bool square) {
-    return sum_clusters(*clustered(by), total, square, row_at);
-  };
-  return result;
+  data.set_rows(std::move(rows), votes.systems.size());
+  data.count_support(votes.systems.size());
 }
 
-struct rating_row_terms {
-  system_id system;
-  double score;
-  double weight;  // In its block.
-  const rating_blocks::block* block;
-  const Eigen::MatrixXd* slope;
-  double count = 1;
-
-  void opponents(auto take) const {
-    for (const rating_cell& others : *block) {
-      if (others.system == system) continue;
-      const double up = (*slope)(system, others.system);
-      const double down = (*slope)(others.system, system);
-      take(others.system, weight * up * down / 2,
-           [&] { return weight * (share_beaten(score, others) * (up + down) - down); });
-    }
-  }
-};
-
-/// A rating acts through all the pairs that it is in (its Hajek projection). A cluster that holds
-/// whole blocks sees each pair from both of its ratings, and so takes half of each.
-/// The blocks must outlive the result.
+/// A rating's residual is the sum over all the pairs that it is in (its Hajek projection).
 PREFRANK_ON_USE
 evidence rating_evidence(const linearised_fit& fit, const rating_blocks& grouped, pairing how) {
   const std::size_t n = fit.ranked.scores.size();
-  auto slope = std::make_shared<Eigen::MatrixXd>(Eigen::MatrixXd::Zero(as_index(n), as_index(n)));
+  Eigen::MatrixXd slope = Eigen::MatrixXd::Zero(as_index(n), as_index(n));
   for (const pair_total& p : fit.split.within.pairs) {
-    (*slope)(p.a, p.b) = fit.terms({p.a, p.b, outcome::a}).residual;
-    (*slope)(p.b, p.a) = fit.terms({p.b, p.a, outcome::a}).residual;
+    slope(p.a, p.b) = fit.terms({p.a, p.b, outcome::a}).residual;
+    slope(p.b, p.a) = fit.terms({p.b, p.a, outcome::a}).residual;
   }
+  const auto terms_of = [&](const rating& r, const rating_blocks::block& block, double weight) {
+    vote_terms sum;
+    for (const rating_cell& others : block) {
+      const double up = slope(r.system, others.system);
+      const double down = slope(others.system, r.system);
+      sum.residual += weight * (share_beaten(r.score, others) * (up + down) - down);
+      sum.information += weight * up * down;
+    }
+    return sum;
+  };
   const double votes = grouped.mean_cell_size();
-  auto rows = std::make_shared<std::vector<rating_row_terms>>();
-  rows->reserve(grouped.ratings().size());
+  std::vector<residual_row> rows;
+  rows.reserve(grouped.ratings().size());
   for (const auto& block : grouped.blocks())
     for (const rating_cell& cell : block)
-      for (const rating& r : cell)
-        rows->push_back(
-            {r.system, r.score, votes / static_cast<double>(cell.size()), &block, slope.get()});
-
+      for (std::size_t k = 0; k < cell.size(); ++k)
+        rows.push_back({cell.system, unknown, 1,
+                        k > 0 && cell[k].score == cell[k - 1].score
+                            ? rows.back().terms
+                            : terms_of(cell[k], block, votes / static_cast<double>(cell.size()))});
   evidence result;
-  result.count_clusters(grouped.ratings(), n);
-  const auto row_at = [rows, slope](std::uint32_t k) { return (*rows)[k]; };
-  result.sums = [=, clustered = result.clustered,
-                 total = total_information(rows->size(), n, row_at)](clustering by, bool square) {
-    cluster_sums sums = sum_clusters(*clustered(by), total, square, row_at);
-    if (by == clustering::utterance || how != pairing::within_utterance) sums.meat /= 4;
-    return sums;
-  };
+  result.paired = how;
+  result.name_clusters(grouped.ratings());
+  result.set_rows(std::move(rows), n);
+  result.count_support(n);
   return result;
 }
 

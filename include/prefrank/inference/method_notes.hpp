@@ -12,10 +12,10 @@ namespace prefrank::detail {
 inline void note_method(const name_table& systems, const evidence& data, const score_errors& errors,
                         const note_sink& notes) {
   std::string sources;
-  if (data.listeners > 1) sources = counted(data.listeners, "listener");
-  if (data.utterances > 1)
-    sources += (sources.empty() ? "" : " and ") + counted(data.utterances, "utterance");
-  if (data.ways.empty() || sources.empty()) {
+  if (data.has_effect(0)) sources = counted(data.count(0), "listener");
+  if (data.has_effect(1))
+    sources += (sources.empty() ? "" : " and ") + counted(data.count(1), "utterance");
+  if (sources.empty()) {
     notes.push_back({"independent_votes", "95% intervals take each answer as independent"});
   } else {
     notes.push_back({"clustered_votes", "95% intervals allow for differences among " + sources +
@@ -23,10 +23,10 @@ inline void note_method(const name_table& systems, const evidence& data, const s
                                             rounded(std::sqrt(errors.design_effect()), 2) +
                                             " times"});
   }
-  if (data.listeners == 1)
+  if (data.count(0) == 1)
     notes.push_back(
         {"one_listener", "only one listener is named, so the intervals say nothing about others"});
-  if (data.utterances == 1)
+  if (data.count(1) == 1)
     notes.push_back({"one_utterance",
                      "only one utterance is named, so the intervals say nothing about others"});
   std::vector<system_id> thin;
@@ -35,8 +35,8 @@ inline void note_method(const name_table& systems, const evidence& data, const s
   if (!thin.empty())
     notes.push_back(
         {"few_clusters",
-         "heard by only one or two listeners, or on only one or two utterances, and so very "
-         "uncertain: " +
+         "heard by only one or two listeners, or on only one or two utterances, and so taken to "
+         "vary among those as the other systems do: " +
              names_of(thin, systems)});
   if (errors.biased())
     notes.push_back({"adaptive_design",

@@ -12,7 +12,6 @@
 #include "prefrank/inference/bootstrap.hpp"
 #include "prefrank/inference/evidence.hpp"
 #include "prefrank/inference/gap_covariance.hpp"
-#include "prefrank/inference/moderation.hpp"
 #include "prefrank/inference/selection_bias.hpp"
 
 namespace prefrank::detail {
@@ -44,25 +43,21 @@ class score_errors {
     } else {
       by_sampling(fit, data, within, between, given);
     }
-    // Neither pooling nor a half vote may claim more than a system's own clusters can show.
-    for (system_id i = 0; i < data.support.size(); ++i) {
-      const auto [count, apart] = data.support[i];
-      if (apart || given.anchor_weights[split.sets.of[i]] <= 1)
-        degrees_of_freedom_[i] = std::min(degrees_of_freedom_[i], std::max(count - 1, 1.0));
-    }
+    // A half vote may not claim more than a system's own clusters can show.
+    for (system_id i = 0; i < data.support.size(); ++i)
+      if (given.anchor_weights[split.sets.of[i]] <= 1)
+        degrees_of_freedom_[i] =
+            std::min(degrees_of_freedom_[i], std::max(data.support[i].first - 1, 1.0));
     for (system_id i = 0; i < data.ratings_of.size(); ++i)
       degrees_of_freedom_[i] = std::min(degrees_of_freedom_[i], data.ratings_of[i] - 1);
-    variance_ = variances_of(widened_).cwiseMax(variances_of(floor_));
   }
 
   [[nodiscard]] double variance(system_id i) const { return variance_[i]; }
 
-  /// Clustering never makes an interval narrower than it is for independent votes.
   [[nodiscard]] double gap_variance(system_id a, system_id b) const {
-    if (to_base_.size() == 0)
-      return std::max(detail::gap_variance(widened_, a, b), detail::gap_variance(floor_, a, b));
+    if (to_base_.size() == 0) return gap_variances_(a, b);
     if (a != base_ && b != base_) return variance_[a] + variance_[b];
-    return to_base_[a + b - base_] * (variance_[a] + variance_[b]) / (floor_(a, 0) + floor_(b, 0));
+    return to_base_[a + b - base_] * (variance_[a] + variance_[b]) / (least_[a] + least_[b]);
   }
 
   /// How far adaptive selection has probably pushed a score.
@@ -70,27 +65,48 @@ class score_errors {
   [[nodiscard]] double degrees_of_freedom(system_id i) const { return degrees_of_freedom_[i]; }
   [[nodiscard]] bool biased() const { return bias_.size() > 0; }
   [[nodiscard]] double design_effect() const { return design_effect_; }
+  [[nodiscard]] const std::array<double, 2>& effect_variances() const { return effects_; }
   /// The relative error of the least certain standard error, if they were sampled.
   [[nodiscard]] std::optional<double> sampling_error() const { return sampling_error_; }
 
  private:
-  /// `spread(sums, way)` gives the covariance under one clustering.
-  template <class Spread>
-  Eigen::MatrixXd widen(const Eigen::MatrixXd& independent, const evidence& data,
-                        std::size_t threads, Spread spread) {
-    degrees_of_freedom_.setConstant(independent.rows(), math::infinity);
-    if (data.ways.empty()) return independent;
-    std::vector<clustered_covariance> parts;
-    std::vector<cluster_sums> sums(data.ways.size());
-    parallel_for(sums.size(), {data.row_count > 20'000 ? threads : 1},
-                 [&](std::size_t k) { sums[k] = data.sums(data.ways[k], independent.cols() > 1); });
-    parts.reserve(sums.size());
-    for (std::size_t k = 0; k < sums.size(); ++k)
-      parts.push_back({spread(sums[k], data.ways[k]), std::move(sums[k].degrees_of_freedom)});
-    moderated_covariance joined = moderate(independent, parts);
-    degrees_of_freedom_ = std::move(joined.degrees_of_freedom);
-    design_effect_ = joined.design_effect;
-    return std::move(joined.covariance);
+  /// The exact shape of the effects costs a pass over the systems for each vote.
+  static constexpr Eigen::Index most_systems_with_model = 128;
+
+  /// `least` is for independent votes. Ratings have no such formula, so there it is scaled to the
+  /// noise of their cells. Returns nothing if the votes are taken as independent.
+  template <class ApplyBread>
+  std::optional<crossed_effects> widen(Eigen::MatrixXd& least, const evidence& data,
+                                       sum_detail wanted, double dispersion, std::size_t threads,
+                                       ApplyBread apply_bread) {
+    degrees_of_freedom_.setConstant(least.rows(), math::infinity);
+    variance_ = variances_of(least);
+    if (data.rows.empty()) return std::nullopt;
+    crossed_covariances all = data.covariances(wanted, threads, apply_bread);
+    const double independent = std::max(variance_.sum(), 1e-300);
+    const double cells = std::max(variances_of(all.cells.meat).sum(), 0.0);
+    if (data.paired) {
+      all.least_is_known = false;
+      // A single rating's residual also holds its opponents' noise, which at most doubles it.
+      all.effects_may_cancel = !data.holds_whole_pairs(data.cells());
+      if (all.effects_may_cancel) all.most_degrees_of_freedom = data.cluster_degrees_of_freedom();
+      const double information = data.totals.information.sum();
+      dispersion = (cells / independent / (all.effects_may_cancel ? 2 : 1) * information + 1) /
+                   (information + 1);
+      least *= dispersion;
+    }
+    all.least = least;
+    all.totals.information /= dispersion;
+    crossed_effects effects(std::move(all));
+    for (system_id i = 0; i < variance_.size(); ++i) {
+      const estimated_variance found = effects.of(i);
+      variance_[i] = found.variance;
+      degrees_of_freedom_[i] = found.degrees_of_freedom;
+    }
+    design_effect_ =
+        std::max(1.0, variance_.sum() / std::max(data.paired ? cells : independent, 1e-300));
+    effects_ = {effects.effect_variance(0), effects.effect_variance(1)};
+    return effects;
   }
 
   PREFRANK_ON_USE
@@ -102,31 +118,52 @@ class score_errors {
         fit.bread.size() > 0 || !fit.terms ? fit.bread : within.covariance();
     if (fit.bread.size() == 0 && fit.terms && !given.fixed_design)
       bias_ = selection_bias(fit, bread);
-    const auto from_meat = [&](const Eigen::MatrixXd& meat) {
-      Eigen::MatrixXd covariance = sandwich(bread, meat);
+    const auto from_meat = [&](const Eigen::MatrixXd& meat, const Eigen::MatrixXd& response) {
+      Eigen::MatrixXd covariance = sandwich(response, meat);
       centre_covariance(covariance, sets.of);
       return covariance;
     };
-    if (bootstrap) floor_ = bootstrap->covariance(clustering::none, sets);
+    Eigen::MatrixXd least;
+    if (bootstrap) least = bootstrap->covariance(clustering::none, sets);
     // Reweighting moves nothing where all votes are ties, and the formula must then stand in.
-    if (!bootstrap || (fit.terms && floor_.trace() < 1e-12)) {
+    if (!bootstrap || (fit.terms && least.trace() < 1e-12)) {
       if (!fit.within_noise.empty()) {
-        floor_ = from_meat(dense_laplacian(within.totals, fit.within_noise));
+        least = from_meat(dense_laplacian(within.totals, fit.within_noise), bread);
       } else {
-        floor_ = fit.dispersion * (fit.bread.size() > 0
-                                       ? from_meat(dense_laplacian(within.totals, within.weights))
-                                       : bread);
+        least =
+            fit.dispersion * (fit.bread.size() > 0
+                                  ? from_meat(dense_laplacian(within.totals, within.weights), bread)
+                                  : bread);
       }
     }
-    widened_ = widen(floor_, data, given.threads, [&](const cluster_sums& sums, clustering way) {
-      return bootstrap ? bootstrap->covariance(way, sets) : from_meat(sums.meat);
-    });
-    Eigen::MatrixXd rest = Eigen::MatrixXd::Zero(floor_.rows(), floor_.cols());
+    // A single rating moves its own system, and each opponent by that one's share of its pairs.
+    Eigen::MatrixXd rating_bread;
+    if (data.paired)
+      rating_bread = bread * dense_laplacian(within.totals, within.weights) *
+                     data.totals.information.cwiseMax(1e-300).cwiseInverse().asDiagonal();
+    const bool with_model = !bootstrap && !data.paired && bread.rows() <= most_systems_with_model;
+    const auto effects = widen(
+        least, data, with_model ? sum_detail::with_model : sum_detail::square, fit.dispersion,
+        given.threads, [&](cluster_sums& sums, clustering by) {
+          if (with_model) sums.model = from_meat(sums.model, bread);
+          if (!bootstrap) {
+            sums.meat = from_meat(sums.meat, data.holds_whole_pairs(by) ? bread : rating_bread);
+          } else {
+            sums.meat = by == clustering::none ? least : bootstrap->covariance(by, sets);
+          }
+        });
+
+    Eigen::MatrixXd rest = Eigen::MatrixXd::Zero(least.rows(), least.cols());
     if (!between.weights.empty()) rest = design_effect_ * between.covariance()(sets.of, sets.of);
     if (fit.parameter_covariance.size() > 0 && !bootstrap)
       rest += fit.parameter_covariance;  // A bootstrap refits those too.
-    floor_ += rest;
-    widened_ += rest;
+    variance_ += rest.diagonal();
+    gap_variances_.setZero(least.rows(), least.cols());
+    for (system_id b = 0; b < least.rows(); ++b)
+      for (system_id a = 0; a < b; ++a)
+        gap_variances_(a, b) = gap_variances_(b, a) =
+            (effects ? effects->of(a, b).variance : detail::gap_variance(least, a, b)) +
+            detail::gap_variance(rest, a, b);
   }
 
   /// Clustering is judged system by system here, as if each opponent's score were known.
@@ -136,20 +173,21 @@ class score_errors {
     const auto& set = fit.split.sets.of;
     const sampled_variances inner = sample_variances(within, base_, given.seed);
     const sampled_variances outer = sample_variances(between, set[base_], given.seed);
-    floor_ = fit.dispersion * inner.own;
-    widened_ = widen(
-        floor_, data, given.threads, [&](const cluster_sums& sums, clustering) -> Eigen::MatrixXd {
-          return inner.own.array() * sums.meat.array() / sums.total.array().max(1e-300);
-        });
-    floor_ += design_effect_ * outer.own(set);
-    widened_ += design_effect_ * outer.own(set);
+    Eigen::MatrixXd least = fit.dispersion * inner.own;
+    widen(least, data, sum_detail::diagonal, fit.dispersion, given.threads,
+          [&](cluster_sums& sums, clustering /*by*/) {
+            sums.meat.array() *= inner.own.array() / data.totals.information.array().max(1e-300);
+          });
+    least_ = fit.dispersion * inner.own + design_effect_ * outer.own(set);
+    variance_ += design_effect_ * outer.own(set);
     to_base_ = fit.dispersion * inner.to_base + design_effect_ * outer.to_base(set);
     sampling_error_ = std::max(inner.relative_error, outer.relative_error);
   }
 
-  Eigen::MatrixXd widened_;
-  Eigen::MatrixXd floor_;
+  Eigen::MatrixXd gap_variances_;
+  Eigen::VectorXd least_;  // Where errors are sampled: the variances for independent votes.
   Eigen::VectorXd variance_;
+  std::array<double, 2> effects_{};
   Eigen::VectorXd degrees_of_freedom_;
   Eigen::VectorXd bias_;
   Eigen::VectorXd to_base_;

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "prefrank/aggregate/linearised_fit.hpp"
 #include "prefrank/core/distributions.hpp"
 #include "prefrank/core/on_use.hpp"
-#include "prefrank/inference/cluster_sums.hpp"
+#include "prefrank/inference/clusters.hpp"
 #include "prefrank/inference/structure_notes.hpp"
 
 namespace prefrank::detail {

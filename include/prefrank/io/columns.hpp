@@ -26,9 +26,10 @@ enum class role : std::uint8_t {
   utterance,
   system,
   score,
-  file
+  file,
+  design
 };
-inline constexpr std::size_t role_count = 12;
+inline constexpr std::size_t role_count = 13;
 
 /// The headers that stand for a role, ours first. Earlier ones win.
 inline const std::vector<std::string_view>& headers_for(role r) {
@@ -46,6 +47,7 @@ inline const std::vector<std::string_view>& headers_for(role r) {
       {"system", "condition", "name"},
       {"score", "rating", "mos"},
       {"file"},
+      {"prefrank_design"},
   }};
   return names.at(static_cast<std::size_t>(r));
 }

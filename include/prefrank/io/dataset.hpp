@@ -35,6 +35,7 @@ struct dataset {
   std::vector<note> notes{};
   std::string by{};                    ///< The column that made the groups, if any did.
   std::vector<std::string> sources{};  ///< The names of the tables.
+  std::string design{};  ///< What the test that asked these votes was to decide, if the tables say.
 
   /// One group of votes or ratings that are already in memory.
   static dataset of(vote_table votes) { return {.groups = {{.votes = std::move(votes)}}}; }

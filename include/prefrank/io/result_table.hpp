@@ -4,6 +4,7 @@
 #include <csv.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -21,7 +22,9 @@ using table_cell = std::variant<std::monostate, std::string, std::size_t, double
 struct result_table {
   std::vector<std::string> columns{};
   std::vector<std::vector<table_cell>> rows{};
-  int decimals = 3;  ///< For people. Files keep every digit.
+  int decimals = 3;                           ///< For people. Files keep every digit.
+  std::string caption{};                      ///< For a paper or a page.
+  std::vector<std::string> figure_columns{};  ///< Those whose text is figures, such as "3.5 ± 0.1".
 
   /// The first row names the columns, and later rows repeat them.
   void add(std::vector<std::pair<std::string, table_cell>> row) {
@@ -51,23 +54,52 @@ inline std::string display(const table_cell& value, int decimals) {
                      decimals);
 }
 
+/// "0.031", or "<0.001".
+inline std::string display_p(double p) { return p < 0.001 ? "<0.001" : display(p, 3); }
+
+inline std::string display(const result_table& table, std::size_t row, std::size_t column) {
+  const table_cell& value = table.rows[row][column];
+  const auto* const real = std::get_if<double>(&value);
+  return real != nullptr && table.columns[column] == "p_holm" ? display_p(*real)
+                                                              : display(value, table.decimals);
+}
+
+/// A column's name as people read it.
+inline std::string heading(const result_table& table, std::size_t column) {
+  std::string name = table.columns[column];
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+/// By column: whether it holds words, which stand to the left. Figures stand to the right.
+inline std::vector<bool> word_columns(const result_table& table) {
+  std::vector<bool> words;
+  words.reserve(table.columns.size());
+  for (std::size_t k = 0; k < table.columns.size(); ++k)
+    words.push_back(std::ranges::count(table.figure_columns, table.columns[k]) == 0 &&
+                    std::ranges::any_of(table.rows, [k](const auto& row) {
+                      return std::holds_alternative<std::string>(row[k]);
+                    }));
+  return words;
+}
+
 /// Aligned columns.
 inline std::string to_text(const result_table& table) {
   std::vector<std::vector<std::string>> lines{table.columns};
-  for (const auto& row : table.rows) {
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
     lines.emplace_back();
-    for (const table_cell& value : row) lines.back().push_back(display(value, table.decimals));
+    for (std::size_t k = 0; k < table.rows[row].size(); ++k)
+      lines.back().push_back(display(table, row, k));
   }
+  const std::vector<bool> left = word_columns(table);
   std::vector<std::size_t> width(table.columns.size());
   for (const auto& line : lines)
     for (std::size_t k = 0; k < line.size(); ++k) width[k] = std::max(width[k], line[k].size());
   std::string text;
   for (const auto& line : lines) {
     for (std::size_t k = 0; k < line.size(); ++k) {
-      const bool left =
-          !table.rows.empty() && std::holds_alternative<std::string>(table.rows[0][k]);
-      text += left ? fmt::format("{:<{}}  ", line[k], width[k])
-                   : fmt::format("{:>{}}  ", line[k], width[k]);
+      text += left[k] ? fmt::format("{:<{}}  ", line[k], width[k])
+                      : fmt::format("{:>{}}  ", line[k], width[k]);
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }

@@ -43,13 +43,13 @@ inline std::string progress(const ledger& book, const test_settings& settings,
               : "");
 }
 
-inline std::string ranking_section(const vote_table& votes, const test_settings& settings) try {
-  if (votes.rows.empty()) return io::element("p", "There are no unflagged votes yet.");
-  const workflow::rank_result ranked =
-      workflow::rank(io::dataset::of(votes), {.model = settings.model});
-  return io::html_table(ranked.table("systems")) +
-         io::ranking_plots(ranked.groups[0], tally_of(votes)) +
-         io::html_notes(ranked.notes, settings.spell);
+inline std::string ranking_section(const ledger& book, const test_settings& settings) try {
+  if (book.votes == book.flagged_votes)
+    return io::element("p", "There are no unflagged votes yet.");
+  const io::dataset data = unflagged_data(book, design_text(settings, book.names.systems.size()));
+  const workflow::rank_options options{.model = settings.model,
+                                       .control = {.spell = settings.spell}};
+  return workflow::findings_html(workflow::rank(data, options).groups[0], options);
 } catch (const convergence_error& error) {
   return io::element("p", error.cause().str(settings.spell));
 }
@@ -82,7 +82,7 @@ inline std::string owner_page(const ledger& book, const test_settings& settings,
           io::element("h2", "Progress") + detail::progress(book, settings, status) +
           (notes.empty() ? ""
                          : io::element("h2", "Warnings") + io::html_notes(notes, settings.spell)) +
-          io::element("h2", "Ranking") + detail::ranking_section(votes, settings) +
+          io::element("h2", "Ranking") + detail::ranking_section(book, settings) +
           detail::section("Flagged listeners", flagged) +
           detail::section("Votes for each pair", detail::pairs_table(votes)) +
           detail::section("Listeners", everyone));

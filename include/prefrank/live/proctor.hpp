@@ -55,8 +55,8 @@ class proctor {
           std::optional<ledger> replayed = {})
       : clips_(&clips),
         settings_(std::move(settings)),
-        selector_(settings_.selector.make(settings_.selecting, clips.members().systems.size(),
-                                          settings_.prior)),
+        selector_(
+            settings_.selector.make(settings_.selecting, clips.members().systems, settings_.prior)),
         entries_(std::move(entries)),
         book_(replayed ? std::move(*replayed) : ledger(names_of(clips), entries_)),
         test_(resumed_test()) {}
@@ -160,7 +160,9 @@ class proctor {
 
  private:
   [[nodiscard]] listening_test<any_selector> resumed_test() const {
-    listening_test test{clips_->members(), selector_, {unflagged_budget(), settings_.seed}};
+    listening_test test{workflow::roster_for(clips_->members(), settings_.selecting),
+                        selector_,
+                        {unflagged_budget(), settings_.seed}};
     test.resume({names_of(*clips_), book_.events()});
     return test;
   }

@@ -110,13 +110,15 @@ class server {
 
 /// The table "votes", or "listeners", of a test's database. It works while a server runs.
 inline workflow::job_result export_test(const std::string& database, bool listeners = false) {
-  const ledger book = ledger_of(read_test(database), database);
-  return {
-      {{listeners ? "listeners" : "votes", listeners ? listeners_table(book) : votes_table(book)}},
-      {},
-      {{"totals",
-        fmt::format("{} from {}; {} flagged", detail::counted(book.votes, "vote"),
-                    detail::counted(book.listeners.size(), "listener"), book.flagged_votes)}}};
+  const stored_test stored = read_test(database);
+  const ledger book = ledger_of(stored, database);
+  const std::string design = stored_design(stored.settings, book.names.systems.size());
+  return {{{listeners ? "listeners" : "votes",
+            listeners ? listeners_table(book) : votes_table(book, design)}},
+          {},
+          {{"totals",
+            fmt::format("{} from {}; {} flagged", detail::counted(book.votes, "vote"),
+                        detail::counted(book.listeners.size(), "listener"), book.flagged_votes)}}};
 }
 
 }  // namespace prefrank::live

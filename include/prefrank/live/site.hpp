@@ -169,7 +169,9 @@ class site {
     if (path != "/")
       return {200,
               "text/csv; charset=utf-8",
-              to_csv(path == "/votes.csv" ? votes_table(book) : listeners_table(book)),
+              to_csv(path == "/votes.csv"
+                         ? votes_table(book, design_text(settings_, book.names.systems.size()))
+                         : listeners_table(book)),
               {{"Content-Disposition", "attachment"}}};
     const std::string status = test_.look([](proctor& rules) { return rules.status(); });
     std::vector<note> notes = warnings_;

@@ -3,9 +3,11 @@
 
 #include <fmt/chrono.h>
 
+#include "prefrank/io/dataset.hpp"
 #include "prefrank/io/layouts/winner_labels.hpp"
 #include "prefrank/io/result_table.hpp"
 #include "prefrank/live/ledger.hpp"
+#include "prefrank/workflow/baseline_design.hpp"
 
 namespace prefrank::live {
 
@@ -22,7 +24,7 @@ inline double seconds_between(std::int64_t start, std::int64_t end) {
 }  // namespace detail
 
 /// In the layout that `rank` and `train` read. Checks and unanswered trials are left out.
-inline io::result_table votes_table(const ledger& book) {
+inline io::result_table votes_table(const ledger& book, const std::string& design) {
   io::result_table table{{"trial", "system_a", "system_b", "winner", "listener", "utterance",
                           "flagged", "time", "seconds"}};
   for (const question& q : book.questions) {
@@ -33,8 +35,24 @@ inline io::result_table votes_table(const ledger& book) {
                           book.names.utterances[t.utterance],
                           book.listeners[q.asked.listener].flagged(), detail::utc(q.answered_at),
                           detail::seconds_between(q.asked.time, q.answered_at)});
+    if (!design.empty()) table.rows.back().emplace_back(design);
   }
+  if (!design.empty()) table.columns.push_back(workflow::baseline_design::column());
   return table;
+}
+
+/// As a reader would make it from votes_table().
+inline io::dataset unflagged_data(const ledger& book, std::string design) {
+  io::dataset data = io::dataset::of(vote_table{book.names});
+  data.design = std::move(design);
+  io::data_group& group = data.groups[0];
+  for (const question& q : book.questions) {
+    if (!q.is_vote() || book.listeners[q.asked.listener].flagged()) continue;
+    const trial& t = q.asked.about;
+    group.votes.rows.push_back({t.a, t.b, *q.result, t.utterance, q.asked.listener});
+    group.trial_of.push_back(group.trials.add(std::to_string(t.id + 1)));
+  }
+  return data;
 }
 
 inline io::result_table listeners_table(const ledger& book) {

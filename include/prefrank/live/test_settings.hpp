@@ -62,6 +62,9 @@ inline void for_each_setting(auto& s, auto visit) {
   visit("selector", s.selector, change::any_time);
   visit("aim", s.selecting.aim, change::with_selector);
   visit("precision", s.selecting.precision, change::with_selector);
+  visit("baseline", s.selecting.baseline, change::with_selector);
+  visit("win-chance", s.selecting.win_chance, change::with_selector);
+  visit("power", s.selecting.power, change::with_selector);
   visit("rule", s.selecting.rule, change::with_selector);
   visit("guarantee", s.selecting.guarantee, change::with_selector);
   visit("epsilon", s.selecting.epsilon, change::with_selector);
@@ -138,6 +141,23 @@ inline std::string to_json_text(const test_settings& settings) try {
   throw input_error("the question, the instructions and the code must be UTF-8 text");
 }
 
+/// What its votes must carry to be ranked by the test's own verdicts. Empty for other aims.
+inline std::string design_text(const test_settings& settings, std::size_t systems) {
+  const auto design = settings.selecting.design(systems);
+  return design ? design->text() : "";
+}
+
+/// The same from stored settings, whose selector may be a program's own.
+inline std::string stored_design(const std::string& stored, std::size_t systems) {
+  const auto all = nlohmann::json::parse(stored, nullptr, false);
+  test_settings settings;
+  detail::for_each_setting(settings, [&](const char* name, auto& value, detail::change allowed) {
+    if (allowed == detail::change::with_selector && all.contains(name))
+      detail::read(all[name], value);
+  });
+  return design_text(settings, systems);
+}
+
 /// The stored settings, with those that are `given` taken from `wanted`: by default all. A note
 /// names each change. Throws input_error for one that would change what the votes so far mean.
 inline test_settings resumed_settings(const std::string& stored, const test_settings& wanted,
@@ -146,7 +166,9 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
   using detail::change;
   using nlohmann::json;
   json before = json::parse(stored);
-  before.emplace("prior-components", json::array());  // Version 0.3 stored none.
+  // A setting that the database predates has its default.
+  const json usual = json::parse(to_json_text({}));
+  for (const auto& [name, value] : usual.items()) before.emplace(name, value);
   const json now = json::parse(to_json_text(wanted));
   const auto is_given = [&](const std::string& name) {
     // The id never changes, and the prior's scores are read only after this.
@@ -164,6 +186,17 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
     if (changes) notes.push_back({"setting_changed", option + " has changed since the last start"});
     detail::read(changes ? now[name] : before[name], value);
   });
+  const auto design = [](const json& all) {
+    return all.at("aim") == "baseline"
+               ? json{all.at("baseline"), all.at("win-chance"), all.at("power")}
+               : json();
+  };
+  if (has_votes && !design(before).is_null() &&
+      design(before) != design(json::parse(to_json_text(merged))))
+    throw input_error("the test has votes, so its " + option_named("aim") + ", " +
+                      option_named("baseline") + ", " + option_named("win_chance") + " and " +
+                      option_named("power") +
+                      " must stay as they are; a new test needs a new database");
   return merged;
 } catch (const nlohmann::json::exception& error) {
   throw input_error(std::string("the database's settings are damaged: ") + error.what());

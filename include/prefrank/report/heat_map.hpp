@@ -17,13 +17,19 @@ struct heat_map {
   double high = 1;
   bool diverging = false;  ///< Red below the middle and blue above it, in place of white to blue.
   double side = 440;       ///< The largest size of the square, in pixels.
+  bool numbered = false;   ///< Write each value in its cell, as a whole number.
 };
+
+/// From 0, or from -1 if it diverges, to 1.
+inline double heat_level(const heat_map& map, double value) {
+  const double t =
+      map.high > map.low ? std::clamp((value - map.low) / (map.high - map.low), 0.0, 1.0) : 1;
+  return map.diverging ? 2 * t - 1 : t;
+}
 
 inline std::string heat_colour(const heat_map& map, double value) {
   if (std::isnan(value)) return "#d9d9d9";
-  double t =
-      map.high > map.low ? std::clamp((value - map.low) / (map.high - map.low), 0.0, 1.0) : 1;
-  if (map.diverging) t = 2 * t - 1;
+  const double t = heat_level(map, value);
   const auto channel = [&](double red, double blue) {
     return std::lround(255 + std::abs(t) * ((t < 0 ? red : blue) - 255));
   };
@@ -39,6 +45,7 @@ inline std::string to_svg(const heat_map& map) {
   const double legend = top + n * cell + 8;
   svg canvas(std::max(margin + n * cell + 6, 7.5 * static_cast<double>(map.title.size())),
              legend + 30, map.title);
+  canvas.title(map.title);
   for (std::size_t row = 0; row < map.names.size(); ++row) {
     const double offset = cell * static_cast<double>(row);
     if (labelled) {
@@ -54,6 +61,14 @@ inline std::string to_svg(const heat_map& map) {
                      ? ""
                      : fmt::format("{} against {}: {:.4g}", short_label(map.names[row]),
                                    short_label(map.names[column]), value));
+      if (!map.numbered || std::isnan(value)) continue;
+      const std::string number = fmt::format("{:.0f}", value);
+      const double size =
+          std::min(11.0, 1.6 * cell / static_cast<double>(std::max<std::size_t>(number.size(), 3)));
+      canvas.text(margin + cell * (static_cast<double>(column) + 0.5),
+                  top + offset + cell / 2 + 0.35 * size, number, "middle",
+                  fmt::format(R"(font-size="{:.1f}" fill="{}")", size,
+                              std::abs(heat_level(map, value)) > 0.6 ? "#fff" : "#222"));
     }
   }
   const double bar = std::min(n * cell, 200.0);

@@ -1,7 +1,6 @@
 // Self-contained HTML pages. All text goes through escaped(), and a page allows no script.
 #pragma once
 
-#include <boost/algorithm/string/replace.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,18 +41,17 @@ inline std::string html_notes(const std::vector<note>& notes, const speller& spe
 }
 
 inline std::string html_table(const result_table& table) {
+  const std::vector<bool> words = word_columns(table);
   const auto tag = [&](std::string_view name, std::size_t k, std::string_view text) {
-    const bool is_text =
-        !table.rows.empty() && std::holds_alternative<std::string>(table.rows[0][k]);
-    return fmt::format("<{0}{1}>{2}</{0}>", name, is_text ? " class=text" : "", escaped(text));
+    return fmt::format("<{0}{1}>{2}</{0}>", name, words[k] ? " class=text" : "", escaped(text));
   };
-  std::string html = "<div class=scroll><table><tr>";
-  for (std::size_t k = 0; k < table.columns.size(); ++k)
-    html += tag("th", k, boost::replace_all_copy(table.columns[k], "_", " "));
-  for (const auto& row : table.rows) {
+  std::string html =
+      table.caption.empty() ? "" : "<p class=caption>" + escaped(table.caption) + "</p>";
+  html += "<div class=scroll><table><tr>";
+  for (std::size_t k = 0; k < table.columns.size(); ++k) html += tag("th", k, heading(table, k));
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
     html += "</tr>\n<tr>";
-    for (std::size_t k = 0; k < row.size(); ++k)
-      html += tag("td", k, display(row[k], table.decimals));
+    for (std::size_t k = 0; k < words.size(); ++k) html += tag("td", k, display(table, row, k));
   }
   return html + "</tr></table></div>\n";
 }
@@ -74,11 +72,13 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-
 h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd }
 p, li { max-width: 60em; overflow-wrap: anywhere }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #eee }
-.text { text-align: left; white-space: nowrap }
+th, td { padding: 2px 10px; text-align: right; border-bottom: 1px solid #eee; white-space: nowrap }
+.text { text-align: left }
+.answer { font-size: 1.2em }
+.caption { color: #555; font-size: 0.9em; margin: 1.5em 0 -0.8em }
 .scroll { overflow-x: auto; margin: 1em 0 }
 .row { display: flex; flex-wrap: wrap; gap: 12px; align-items: flex-start }
-svg { max-width: 100%; height: auto; font: 11px system-ui, sans-serif }
+svg { max-width: 100%; height: auto }
 </style>
 )";
   return fmt::format("{}{}</head><body>\n{}{}</body></html>\n", head, element("title", title),

@@ -32,6 +32,7 @@ inline std::string to_svg(const line_chart& chart) {
   constexpr double bottom = 280;
   const std::size_t legend_rows = (chart.lines.size() + 2) / 3;
   svg canvas(right + 20, bottom + 44 + 16 * static_cast<double>(legend_rows), chart.title);
+  canvas.title(chart.title);
   axis x(chart.x_scale, left, right);
   axis y(chart.y_scale, bottom, top);
   for (const chart_line& line : chart.lines)

@@ -1,5 +1,5 @@
-// Saves a report. Only a page that is still as prefrank wrote it may be replaced: its last line
-// holds a checksum of the rest. Anything else at the path is set aside.
+// Saves a report or a figure. Only a page that is still as prefrank wrote it may be replaced: its
+// last line holds a checksum of the rest. Anything else at the path is set aside.
 #pragma once
 
 #include <fmt/format.h>
@@ -32,10 +32,13 @@ inline bool is_our_page(const std::filesystem::path& path) {
 
 }  // namespace detail
 
-/// Throws, before any long work, if a report could not be written there.
-inline void check_report_path(const std::filesystem::path& path) {
+/// Throws, before any long work, if a report, or a figure, could not be written there.
+inline void check_report_path(const std::filesystem::path& path, bool figure = false) {
   const std::filesystem::path full = std::filesystem::absolute(path);
-  if (!is_one_of(lowered(full.extension().string()), {".html", ".htm"}))
+  const std::string extension = lowered(full.extension().string());
+  if (figure && extension != ".svg")
+    throw input_error(path.string() + ": a plot's name must end in .svg");
+  if (!figure && !is_one_of(extension, {".html", ".htm"}))
     throw input_error(path.string() + ": a report's name must end in .html");
   if (!std::filesystem::is_directory(full.parent_path()))
     throw input_error(path.string() + ": its folder does not exist");

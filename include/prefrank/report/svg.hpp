@@ -20,11 +20,18 @@ inline constexpr std::array<std::string_view, 6> palette{"#0072b2", "#e69f00", "
 
 class svg {
  public:
-  svg(double width, double height, std::string_view title)
+  /// It needs no style sheet, so it can stand alone as a file. The description is for readers who
+  /// cannot see it.
+  svg(double width, double height, std::string_view description)
       : text_(fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{2}" )"
-                          R"(width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}">)",
-                          width, height, escaped(title))) {
-    text(4, 14, title, "start", R"(font-weight="bold" font-size="12")");
+                          R"(width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" )"
+                          R"(font-family="Helvetica, Arial, sans-serif" font-size="11">)",
+                          width, height, escaped(description))) {
+    box(0, 0, width, height, "#fff");
+  }
+
+  void title(std::string_view words) {
+    text(4, 14, words, "start", R"(font-weight="bold" font-size="12")");
   }
 
   /// `style` is markup of ours, never a user's text.
@@ -62,19 +69,29 @@ class svg {
 };
 
 /// A name cut to fit a chart's margin.
-inline std::string short_label(std::string_view name) {
+inline std::string short_label(std::string_view name, std::size_t most_letters = 26) {
   std::size_t end = 0;
   for (std::size_t letters = 0; end < name.size(); ++end)
-    if ((static_cast<unsigned char>(name[end]) & 0xC0U) != 0x80U && ++letters > 26) break;
+    if ((static_cast<unsigned char>(name[end]) & 0xC0U) != 0x80U && ++letters > most_letters) break;
   return std::string(name.substr(0, end)) + (end < name.size() ? "\u2026" : "");
 }
 
-/// The room that such labels need.
-inline double label_width(const std::vector<std::string>& names) {
-  std::size_t longest = 0;
-  for (const std::string& name : names) longest = std::max(longest, short_label(name).size());
-  return 10 + 7 * static_cast<double>(std::min<std::size_t>(longest, 28));
+/// The room that such labels need, in Helvetica and its look-alikes, or a little more.
+inline double label_width(const std::vector<std::string>& names, std::size_t most_letters = 26) {
+  double widest = 0;
+  for (const std::string& name : names) {
+    double width = 0;
+    for (const char c : short_label(name, most_letters)) {
+      const bool broad = (c >= 'A' && c <= 'Z') || c == 'm' || c == 'w';
+      width += broad ? 9 : 6.2;
+    }
+    widest = std::max(widest, width);
+  }
+  return 10 + widest;
 }
+
+/// In a paper's figure, names are cut only at this length.
+inline constexpr std::size_t longest_row_label = 60;
 
 enum class axis_scale : std::uint8_t {
   linear,

@@ -27,6 +27,7 @@
 #include "prefrank/aggregate/vote_graph.hpp"
 #include "prefrank/link/logit.hpp"
 #include "prefrank/select/concept.hpp"
+#include "prefrank/select/precision_stop.hpp"
 #include "prefrank/select/refit_schedule.hpp"
 #include "prefrank/select/variance_gain.hpp"
 
@@ -39,9 +40,8 @@ struct adaptive_options {
   prefrank::aim aim = prefrank::aim::order;
   /// A prior, by system id and on any scale. It may be short, or hold NaN.
   std::vector<double> earlier_scores{};
-  /// Done once every 95% interval of a score is at most this wide on each side. For the order: once
-  /// each gap's interval is that narrow or its sign is clear. Votes are assumed independent, and
-  /// only they can meet it, never a prior.
+  /// Done once the 95% interval of every gap, as assess() gives it, reaches at most so far to each
+  /// side. Only the votes can meet it, never a prior. It makes the aim the scores.
   std::optional<double> precision{};
   /// The prior's components, by system id, if it has several. Its scores compare only within one.
   std::vector<std::uint32_t> earlier_components{};
@@ -53,6 +53,7 @@ class adaptive {
   explicit adaptive(adaptive_options options = {}, Link link = {})
       : options_(std::move(options)), link_(std::move(link)) {
     detail::require(options_.precision.value_or(1) > 0, "a precision must be above zero");
+    if (options_.precision) options_.aim = aim::scores;
   }
 
   pick next(const test_state& state) {
@@ -60,15 +61,16 @@ class adaptive {
       systems_ = state.systems();
       schedule_ = {};
       fitted_on_.reset();
+      if (options_.precision) stop_.emplace(*options_.precision, link_);
     }
     if (const std::size_t events = schedule_.latest(state); events != fitted_on_) {
       refit(state, events, !options_.earlier_scores.empty());
       // The prior has done all that it can. The votes alone must now show the precision.
-      if (guided_ && precise_enough()) refit(state, events, false);
+      if (guided_ && stop_ && stop_->is_near(estimated_precision())) refit(state, events, false);
     }
     for (; applied_ < state.log().size(); ++applied_) follow(state, state.log()[applied_]);
-    // The covariance counts the trials that are out, which may be all that is still needed.
-    if (!guided_ && precise_enough()) return state.out() > 0 ? pick::wait() : pick::done();
+    if (stop_ && !guided_)
+      if (const auto ending = stop_->ending(state, estimated_precision())) return *ending;
     if (const auto link = joining_pair(state))
       return pick::pair(link->a, link->b, utterance_draw::by_system);
     const auto best = gain_.best();
@@ -134,6 +136,7 @@ class adaptive {
     pair_variance_ = least_pair_variance + pair_effect.variance();
     scores_ = std::move(scores);
     gain_.reset(std::move(covariance), error_weights(snapshot.totals, density_at_zero));
+    if (stop_ && !guided_) stop_->correct(state, events, estimated_precision());
     for (std::size_t e = 0; e < pairs_.size(); ++e)
       gain_.add_information(snapshot.totals.pairs[e].a, snapshot.totals.pairs[e].b,
                             snapshot.out[e] * pairs_[e].information);
@@ -209,32 +212,18 @@ class adaptive {
             : math::infinity);
   }
 
-  /// Robbins's (1970) mixture boundary at 5%, which holds however often it is checked.
-  static bool sign_is_clear(double gap, double variance) {
-    constexpr double error_rate = 0.05;
-    return gap * gap >
-           variance * (1 + variance) * std::log((1 + 1 / variance) / (error_rate * error_rate));
-  }
-
-  [[nodiscard]] bool precise_enough() const {
-    if (!options_.precision) return false;
-    const auto within = [](double variance, double width) {
-      return math::z_975 * math::z_975 * variance <= width * width;
-    };
-    for (system_id b = 0; b < systems_; ++b) {
-      if (options_.aim == aim::scores && !within(gain_.variance(b), *options_.precision))
-        return false;
-      for (system_id a = 0; options_.aim == aim::order && a < b; ++a)
-        if (const double variance = gain_.gap_variance(a, b);
-            !within(variance, *options_.precision) &&
-            !sign_is_clear(scores_[a] - scores_[b], variance))
-          return false;
-    }
-    return true;
+  /// For independent votes, with the pending trials. It stops at the first gap that is far off.
+  [[nodiscard]] double estimated_precision() const {
+    double widest = 0;
+    for (system_id b = 0; b < systems_ && stop_ && stop_->is_near(widest); ++b)
+      for (system_id a = 0; a < b; ++a)
+        widest = std::max(widest, counted_reach(scores_[a] - scores_[b], gain_.gap_variance(a, b)));
+    return widest;
   }
 
   adaptive_options options_;
   Link link_;
+  std::optional<detail::precision_stop<Link>> stop_;
   std::size_t systems_ = 0;
   detail::refit_schedule schedule_;
   std::optional<std::size_t> fitted_on_;  // Both count events of the log.

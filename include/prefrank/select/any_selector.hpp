@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/select/comparison.hpp"
 #include "prefrank/select/concept.hpp"
 
 namespace prefrank {
@@ -23,16 +24,25 @@ class any_selector {
     };
     if constexpr (requires { select.order(); })
       result.order_ = [](const std::any& held) { return std::any_cast<const S&>(held).order(); };
+    if constexpr (requires(const test_state& state) { select.verdicts(state); })
+      result.verdicts_ = [](const std::any& held, const test_state& state) {
+        return std::any_cast<const S&>(held).verdicts(state);
+      };
     return result;
   }
 
   pick next(const test_state& state) { return next_(held_, state); }
   [[nodiscard]] sorted order() const { return order_ != nullptr ? order_(held_) : std::nullopt; }
+  /// Empty unless it compares systems with a baseline.
+  [[nodiscard]] std::vector<comparison_result> verdicts(const test_state& state) const {
+    return verdicts_ != nullptr ? verdicts_(held_, state) : std::vector<comparison_result>{};
+  }
 
  private:
   std::any held_;
   pick (*next_)(std::any&, const test_state&) = nullptr;
   sorted (*order_)(const std::any&) = nullptr;
+  std::vector<comparison_result> (*verdicts_)(const std::any&, const test_state&) = nullptr;
 };
 
 }  // namespace prefrank

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "prefrank/core/random.hpp"
-#include "prefrank/core/vote.hpp"
+#include "prefrank/core/vote_table.hpp"
 
 namespace prefrank {
 
@@ -26,14 +26,25 @@ struct event {
   friend constexpr bool operator==(const event&, const event&) = default;
 };
 
+/// The votes among a test's events, in their order.
+inline vote_table votes_in(const id_names& names, std::span<const event> events) {
+  vote_table table{names};
+  table.rows.reserve(events.size() / 2);  // Each vote has an ask.
+  for (const event& e : events)
+    if (e.kind == event_kind::vote)
+      table.rows.push_back({e.about.a, e.about.b, e.result, e.about.utterance, e.listener});
+  return table;
+}
+
 enum class trial_status : std::uint8_t { out, answered, expired, answered_late };
 
 struct trial_record {
   trial asked{};
-  listener_id listener = unknown;
+  listener_id listener = unknown;   ///< Who was asked, and once it has a vote, who gave that.
   trial_id next_of_pair = unknown;  ///< The same pair's next trial, in the order asked.
   trial_status status = trial_status::out;
   outcome result = outcome::tie;
+  utterance_id heard = unknown;  ///< The utterance of its vote.
 };
 
 struct pair_state {
@@ -131,6 +142,8 @@ class test_state {
     if (e.kind != event_kind::vote) return;
     t.status = was_out ? trial_status::answered : trial_status::answered_late;
     t.result = e.result;
+    t.listener = e.listener;
+    t.heard = e.about.utterance;
     p.wins += share_of_a(t.asked.a < t.asked.b ? e.result : flipped(e.result));
     ++p.votes;
     ++votes_;

@@ -30,6 +30,12 @@ class duel_paths {
   /// Casts one more vote, and ends the duels for which `ends(wins)` holds.
   template <class Ends>
   constexpr void advance(Ends ends) {
+    advance(ends, [](int /*wins*/, double /*chance*/) {});
+  }
+
+  /// Also calls `ended(wins, chance)` for those.
+  template <class Ends, class Ended>
+  constexpr void advance(Ends ends, Ended ended) {
     ++votes_;
     mass_.resize(static_cast<std::size_t>(++high_) + 1);
     double* const mass = mass_.data();  // Far cheaper than operator[] in a constant expression.
@@ -39,7 +45,9 @@ class duel_paths {
       below = mass[wins];
       const bool stops = here > negligible && ends(wins);
       mass[wins] = stops || here <= negligible ? 0 : here;
-      if (stops) settle(ended_, wins, here);
+      if (!stops) continue;
+      settle(ended_, wins, here);
+      ended(wins, here);
     }
     while (low_ <= high_ && mass[low_] == 0) ++low_;
     while (high_ >= low_ && mass[high_] == 0) --high_;

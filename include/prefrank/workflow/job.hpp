@@ -2,7 +2,9 @@
 // result. It prints nothing and keeps no state.
 #pragma once
 
+#include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
@@ -34,6 +36,11 @@ struct job_control {
   }
 };
 
+enum class output_format : std::uint8_t { table, csv, json, markdown, latex };
+constexpr auto words_for(output_format /*any*/) {
+  return std::array{"table", "csv", "json", "markdown", "latex"};
+}
+
 using named_cells = std::vector<std::pair<std::string, io::table_cell>>;
 
 /// A result as tables, so that every front end shows the same columns.
@@ -42,6 +49,7 @@ struct job_result {
   std::vector<std::pair<std::string, io::result_table>> tables{};
   named_cells fields{};  ///< Single values. A note says the same in words.
   std::vector<note> notes{};
+  std::vector<std::string> paragraphs{};  ///< To follow the tables in a paper.
 
   /// Throws std::invalid_argument if there is none of that name.
   [[nodiscard]] const io::result_table& table(std::string_view name) const {

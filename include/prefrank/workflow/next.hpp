@@ -42,23 +42,54 @@ inline void check_systems(const io::data_group& group, const roster& members,
 /// "open", "wait" or "done", and a sentence that says why.
 inline std::pair<std::string, message> batch_status(listening_test<any_selector>& test, bool full) {
   const std::string pending = counted(test.state().out(), "trial");
-  if (full) return {"open", pending + " out, this batch included"};
+  if (full) {
+    const auto verdicts = test.selector().verdicts(test.state());
+    return {"open",
+            pending + " out, this batch included" +
+                (verdicts.empty() ? "" : "; " + verdicts_in_words(verdicts, test.systems()))};
+  }
   if (test.status() != test_status::waiting) return {"done", state_of(test)};
   return {"wait", "no more can be chosen until some of the " + pending + " out are answered; " +
                       option_named("expire_to", "ID") + " gives up old ones"};
+}
+
+/// The design of the earlier batches, if they carry one, and otherwise that of the options. A test
+/// that changed its design on the way would keep no promise.
+inline std::optional<baseline_design> design_of(const io::dataset& data,
+                                                const next_options& options, std::size_t systems) {
+  const auto earlier = baseline_design::from_text(data.design);
+  auto wanted = options.selecting.design(systems);
+  if (!earlier) return wanted;
+  if (wanted) wanted->each.comparisons = earlier->each.comparisons;
+  const bool usual = options.selector.is(selector_kind::adaptive) && !options.selecting.precision &&
+                     options.selecting.aim == selector_options{}.aim;
+  if (wanted ? wanted->text() != earlier->text() : !usual)
+    throw input_error("the earlier batches have the design " + io::in_quotes(data.design) +
+                      ", which cannot change during a test; give the same options, or none");
+  return earlier;
+}
+
+/// Utterances that only the votes name are never asked, but their effects must be allowed for.
+inline roster with_utterances_of(const vote_table& votes, roster members) {
+  for (const std::string& name : votes.utterances) members.utterances.add(name);
+  return members;
 }
 
 /// Lays out trials as rows of a votes table.
 class batch_table {
  public:
   batch_table(const io::dataset& data, const io::audio_index& audio,
-              const std::filesystem::path& stage, const note_sink& notes)
-      : audio_(&audio), grouped_(!data.by.empty()), id_(io::fresh_trial_id(data)) {
+              const std::filesystem::path& stage, std::string design, const note_sink& notes)
+      : audio_(&audio),
+        design_(std::move(design)),
+        grouped_(!data.by.empty()),
+        id_(io::fresh_trial_id(data)) {
     if (!stage.empty()) stage_.emplace(audio, stage, notes);
     if (grouped_) table_.columns.push_back(data.by);
     table_.columns.insert(table_.columns.end(), {"trial", "system_a", "system_b", "winner"});
     if (!audio.files.empty())
       table_.columns.insert(table_.columns.end(), {"utterance", "file_a", "file_b"});
+    if (!design_.empty()) table_.columns.push_back(baseline_design::column());
   }
 
   void add(const std::string& group, const trial& t) {
@@ -69,6 +100,7 @@ class batch_table {
     if (!audio_->files.empty())
       cells.insert(cells.end(), {members.utterances[t.utterance], file(t.a, t.utterance, 'a'),
                                  file(t.b, t.utterance, 'b')});
+    if (!design_.empty()) cells.emplace_back(design_);
     ++id_;
   }
 
@@ -84,6 +116,7 @@ class batch_table {
   }
 
   const io::audio_index* audio_;
+  std::string design_;
   bool grouped_;
   std::size_t id_;
   std::optional<io::clip_stage> stage_;
@@ -93,7 +126,8 @@ class batch_table {
 }  // namespace detail
 
 /// `data` has the votes so far and the pending trials. `audio` may have systems and no files. The
-/// table is "trials", and the fields are "status" and "test_status".
+/// tables are "trials" and, against a baseline, "verdicts". The fields are "status" and
+/// "test_status".
 inline job_result next(const io::dataset& data, const io::audio_index& audio,
                        const next_options& options) {
   using namespace detail;
@@ -104,17 +138,30 @@ inline job_result next(const io::dataset& data, const io::audio_index& audio,
   require_test_size(members.systems.size());
   job_result output{.notes = data.notes};
   const auto earlier = options.prior.load(members.systems, output.notes);
+  const auto design = design_of(data, options, members.systems.size());
   const any_selector select =
-      options.selector.make(options.selecting, members.systems.size(),
-                            earlier ? earlier->aligned_to(members.systems) : aligned_prior{});
+      design
+          ? any_selector::of(design->selector_for(members.systems))
+          : options.selector.make(options.selecting, members.systems,
+                                  earlier ? earlier->aligned_to(members.systems) : aligned_prior{});
 
-  batch_table batch(data, audio, options.stage, output.notes);
+  batch_table batch(data, audio, options.stage, design ? design->text() : "", output.notes);
+  io::result_table verdicts;
   std::set<std::string> statuses;
   std::set<std::string> reasons;
   const auto ask_for = [&](const io::data_group& group) {
     check_systems(group, members, output.notes);
-    listening_test test{members, select, {options.budget.value_or(no_budget), options.seed}};
-    test.resume(io::log_of(group, members, options.expire_to, options.seed));
+    const roster heard = with_utterances_of(group.votes, members);
+    listening_test test{heard, select, {options.budget.value_or(no_budget), options.seed}};
+    test.resume(io::log_of(group, heard, options.expire_to, options.seed));
+    for (const comparison_result& c : test.selector().verdicts(test.state())) {
+      named_cells cells = labelled_group{group, data.by}.row();
+      cells.insert(cells.end(), {{"name", members.systems[c.system]},
+                                 {"verdict", word_of(c.verdict)},
+                                 {"votes", c.votes},
+                                 {"votes_to_go", c.votes_to_go}});
+      verdicts.add(std::move(cells));
+    }
     std::size_t count = 0;
     for (; count < options.count; ++count) {
       const auto asked = test.ask();
@@ -132,6 +179,7 @@ inline job_result next(const io::dataset& data, const io::audio_index& audio,
   };
   for (const io::data_group& group : data.groups) ask_for(group);
   if (data.groups.empty()) ask_for({});
+  if (design) output.tables.emplace_back("verdicts", std::move(verdicts));
   output.tables.emplace_back("trials", batch.finish());
   output.fields = {{"status", statuses.contains("open") ? "open" : *statuses.rbegin()},
                    {"test_status", listed({reasons.begin(), reasons.end()})}};

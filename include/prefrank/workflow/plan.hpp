@@ -1,4 +1,5 @@
-// How many votes a test will need, from a guess of how far apart its systems are, or from a pilot.
+// How many votes a ranking will need, from a guess of how far apart its systems are, or from a
+// pilot. plan_comparisons.hpp plans a test of a few pairs.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "prefrank/experiment/plan.hpp"
 #include "prefrank/workflow/inputs.hpp"
+#include "prefrank/workflow/plan_comparisons.hpp"
 #include "prefrank/workflow/selector_choice.hpp"
 #include "prefrank/workflow/vote_sources.hpp"
 
@@ -17,6 +19,7 @@ struct plan_options {
   double target = prefrank::plan_options{}.target;
   std::vector<selector_choice> selectors{selector_kind::adaptive, selector_kind::balanced};
   selector_options selecting{};  ///< Its aim follows from the measure, and it has no precision.
+  panel_options panel{};
   std::size_t batch = 1;
   std::uint64_t seed = 1;
   job_control control{};
@@ -32,27 +35,48 @@ struct guessed_systems {
 namespace detail {
 
 inline void add_plans(const possible_truths& truths, const labelled_group& group,
-                      const plan_options& options, job_result& output) {
+                      const panel_effects& effects, const plan_options& options,
+                      job_result& output) {
   selector_options settings = options.selecting;
   settings.aim = selector_options{}.aim;
   settings.precision.reset();
   check_selector_options(options.selectors, settings);
-  if (options.measure != accuracy_measure::srcc) settings.aim = aim::scores;
+  if (options.measure != accuracy_measure::srcc) settings.aim = test_aim::scores;
 
   const std::size_t systems = truths.front().size();
+  const std::size_t trials = options.panel.trials.value_or(usual_trials_each);
+  std::size_t utterances = options.panel.utterances.value_or(usual_utterances(group));
+  if (options.measure == accuracy_measure::precision) {
+    // The utterances alone would give the precision with so many. Twice that leaves room for votes.
+    const double fewest =
+        2 * std::pow(math::z_975 * effects.utterance_spread.value_or(0) / options.target, 2);
+    if (!options.panel.utterances)
+      utterances = std::max(utterances, static_cast<std::size_t>(2 * fewest));
+    if (static_cast<double>(utterances) <= fewest)
+      throw input_error(
+          fmt::format("{}no number of listeners gives that precision on {}, since "
+                      "utterances differ too much; use about {:.0f}",
+                      group.prefix(), counted(utterances, "utterance"), 2 * fewest));
+  }
   for (const selector_choice& chosen : options.selectors) {
     if (chosen.is(selector_kind::merge_sorted))
       throw input_error("plan has no prior for merge-sorted; use merge-random");
-    const vote_plan found = plan_votes(truths, chosen.make(settings, systems),
-                                       {options.measure, options.target, options.batch,
-                                        options.seed, options.control.stage(chosen.name())});
+    const vote_plan found =
+        plan_votes(truths, chosen.make(settings, name_table::numbered("", systems)),
+                   {options.measure, options.target, options.batch, options.seed,
+                    options.control.stage(chosen.name()), effects, utterances, trials});
     named_cells cells = group.row();
     cells.insert(cells.end(),
                  {{"selector", chosen.name()},
                   {"systems", systems},
                   {"measure", word_of(options.measure)},
                   {"target", options.target},
-                  {"votes", found.votes ? whole_votes(*found.votes) : io::table_cell{}}});
+                  {"votes", found.votes ? whole_votes(*found.votes) : io::table_cell{}},
+                  {"listeners",
+                   found.votes ? whole_votes(std::ceil(*found.votes / static_cast<double>(trials)))
+                               : io::table_cell{}}});
+    if (options.measure == accuracy_measure::precision)
+      cells.emplace_back("utterances", utterances);
     output.tables[0].second.add(std::move(cells));
     if (!found.votes)
       group.into(output.notes)
@@ -63,8 +87,12 @@ inline void add_plans(const possible_truths& truths, const labelled_group& group
   }
 }
 
-inline note note_on_average() {
-  return {"on_average", "the target is met on average, by simulated independent votes"};
+inline note note_on_average(const plan_options& options, bool with_effects) {
+  return {"on_average",
+          fmt::format("the target is met on average, by simulated {}, with {} from each listener",
+                      with_effects ? "votes with the pilot's effects of listeners and utterances"
+                                   : "independent votes",
+                      counted(options.panel.trials.value_or(usual_trials_each), "vote"))};
 }
 
 }  // namespace detail
@@ -72,14 +100,14 @@ inline note note_on_average() {
 /// The table is "plans".
 inline job_result plan(const guessed_systems& systems, const plan_options& options = {}) {
   job_result output{{{"plans", {}}}};
-  detail::add_plans(normal_truths(systems.count, systems.spread, options.seed), {{}, ""}, options,
-                    output);
+  detail::add_plans(normal_truths(systems.count, systems.spread, options.seed), {{}, ""}, {},
+                    options, output);
   output.notes.push_back(
       {"assumed_spread", fmt::format("assumes BTL scores with a standard deviation of {}; closer "
                                      "systems need more votes, so set ",
                                      systems.spread) +
                              option_named("spread") + " or give a pilot"});
-  output.notes.push_back(detail::note_on_average());
+  output.notes.push_back(detail::note_on_average(options, false));
   return output;
 }
 
@@ -89,12 +117,16 @@ inline job_result plan(const io::dataset& pilot, const plan_options& options = {
   job_result output{{{"plans", {}}}};
   const auto groups = usable_groups(pilot, output.notes);
   for (const labelled_group& group : groups) require_plan_size(group.data.systems().size());
+  bool with_effects = false;
   for (const labelled_group& group : groups) {
     const auto [truths, reliability] =
         group.data.ratings.rows.empty()
             ? truths_from(group.data.votes, options.seed)
             : truths_from(comparable_ratings(group.data.ratings, output.notes), options.seed);
-    add_plans(truths, group, options, output);
+    const panel_effects effects =
+        options.measure == accuracy_measure::precision ? effects_of(group) : panel_effects{};
+    with_effects = with_effects || effects.listener_spread || effects.utterance_spread;
+    add_plans(truths, group, effects, options, output);
     if (reliability < trusted_reliability)
       group.into(output.notes)
           .push_back(
@@ -109,7 +141,7 @@ inline job_result plan(const io::dataset& pilot, const plan_options& options = {
          "votes derived from ratings are more decisive than real ones: expect to need more"});
   output.notes.push_back(
       {"fresh_test", "the figures are for a fresh test, without the pilot's votes"});
-  output.notes.push_back(note_on_average());
+  output.notes.push_back(note_on_average(options, with_effects));
   return output;
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "prefrank/experiment/comparison_plan.hpp"
 #include "prefrank/experiment/fit_epsilon.hpp"
 #include "prefrank/workflow/inputs.hpp"
 #include "prefrank/workflow/scoring_model.hpp"
@@ -23,10 +24,9 @@ enum class prior_use : std::uint8_t { adaptive, all, none };
 constexpr auto words_for(prior_use /*any*/) { return std::array{"adaptive", "all", "none"}; }
 
 struct simulate_options {
-  std::vector<std::size_t> budgets{};
-  std::vector<selector_choice> selectors{selector_kind::balanced, selector_kind::merge_random,
-                                         selector_kind::merge_sorted,
-                                         selector_kind::bias_equalization, selector_kind::adaptive};
+  std::vector<std::size_t> budgets{};  ///< A test against a baseline needs none.
+  /// If none is given: all of ours, or against a baseline, `adaptive` alone.
+  std::vector<selector_choice> selectors{};
   selector_options selecting{};
   scoring_model model{};
   prior_input prior{};
@@ -93,7 +93,7 @@ class group_simulation {
     const auto with_epsilon = [&](std::optional<double> epsilon) {
       settings.epsilon = epsilon;
       const bool informed = prior_ || chosen.is(selector_kind::merge_sorted);
-      return chosen.make(settings, truth_.scores.size(), informed ? earlier_ : aligned_prior{});
+      return chosen.make(settings, truth_.systems, informed ? earlier_ : aligned_prior{});
     };
     const auto plan = [&](std::vector<std::size_t> some) {
       return simulation_options{std::move(some), options_->repeats, options_->batch, options_->seed,
@@ -112,6 +112,8 @@ class group_simulation {
       run_at({budget}, fit_epsilon(source_, with_epsilon, budget, tolerance{}.epsilon, plan({})));
   }
 
+  [[nodiscard]] const name_table& systems() const { return truth_.systems; }
+
  private:
   const simulate_options* options_;
   std::optional<prior> prior_;
@@ -120,11 +122,48 @@ class group_simulation {
   aligned_prior earlier_;
 };
 
+/// For each system: the share of the runs with each verdict, and the votes that it rested on.
+inline void add_verdicts(const simulation_result& result, const name_table& systems,
+                         const named_cells& start, io::result_table& table) {
+  for (std::size_t k = 0; k < result.runs[0].verdicts.size(); ++k) {
+    named_cells cells = start;
+    cells.emplace_back("name", systems[result.runs[0].verdicts[k].system]);
+    const auto mean_of = [&](auto measure) {
+      return result.of([&](const run_result& r) { return measure(r.verdicts[k]); }).mean;
+    };
+    for (const verdict v :
+         {verdict::better, verdict::worse, verdict::no_difference, verdict::undecided})
+      cells.emplace_back(io::keyword(word_of(v)), mean_of([v](const comparison_result& c) {
+                           return c.verdict == v ? 1.0 : 0.0;
+                         }));
+    cells.emplace_back("votes", whole_votes(mean_of([](const comparison_result& c) {
+                         return static_cast<double>(c.votes);
+                       })));
+    table.add(std::move(cells));
+  }
+}
+
+inline simulate_options with_defaults(simulate_options options) {
+  using enum selector_kind;
+  const bool ends_itself = options.selecting.aim == test_aim::baseline;
+  if (options.selectors.empty() && !ends_itself)
+    options.selectors = {balanced, merge_random, merge_sorted, bias_equalization, adaptive};
+  if (options.selectors.empty()) options.selectors = {adaptive};
+  if (!options.budgets.empty()) return options;
+  if (!ends_itself ||
+      !std::ranges::all_of(options.selectors, [](auto& c) { return c.is(adaptive); }))
+    throw input_error("simulate needs " + option_named("budget") + ": the numbers of votes to try");
+  options.budgets = {no_budget};
+  return options;
+}
+
 }  // namespace detail
 
-/// The table is "results".
-inline job_result simulate(const io::dataset& data, const simulate_options& options) {
+/// The tables are "results" and, against a baseline, "verdicts".
+inline job_result simulate(const io::dataset& data, const simulate_options& given) {
   using namespace detail;
+  const simulate_options options = with_defaults(given);
+  io::result_table verdicts;
   check_selector_options(options.selectors, options.selecting);
   job_result output{{{"results", {.decimals = 4}}}};
   const auto groups = usable_groups(data, output.notes);
@@ -142,16 +181,29 @@ inline job_result simulate(const io::dataset& data, const simulate_options& opti
     for (const selector_choice& chosen : options.selectors)
       simulation.run(chosen, [&](const simulation_result& result, const io::table_cell& epsilon) {
         named_cells cells = group.row();
-        cells.insert(cells.end(), {{"selector", chosen.name()}, {"budget", result.budget}});
+        cells.insert(cells.end(),
+                     {{"selector", chosen.name()},
+                      {"budget", result.budget == no_budget ? io::table_cell{} : result.budget}});
+        add_verdicts(result, simulation.systems(), cells, verdicts);
         add_accuracy(cells, result);
         cells.insert(cells.end(), {{"epsilon", epsilon}, {"ended", endings(result)}});
         output.tables[0].second.add(std::move(cells));
         if (const double closed = result.closed_pairs().mean; closed > 0)
           notes.push_back(
-              {"ran_out", fmt::format("{} at {}: {:.2f} pairs a run ran out of recorded votes",
-                                      chosen.name(), result.budget, closed)});
+              {"ran_out",
+               fmt::format("{}{}: {:.2f} pairs a run ran out of recorded votes", chosen.name(),
+                           result.budget == no_budget ? "" : fmt::format(" at {}", result.budget),
+                           closed)});
       });
+    if (const auto design = options.selecting.design(simulation.systems().size()))
+      notes.push_back(
+          {"fixed_test",
+           fmt::format("a fixed test of the same size and power takes {:.0f} independent votes",
+                       static_cast<double>(design->each.comparisons) *
+                           plan_comparison(design->each, {}, 1, 1).value_or(panel_size{}).votes)});
   }
+  if (!verdicts.rows.empty())
+    output.tables.emplace(output.tables.begin(), "verdicts", std::move(verdicts));
   return output;
 }
 

@@ -19,9 +19,15 @@ class dataset_builder {
   };
 
   explicit dataset_builder(const read_options& options)
-      : options_(&options), result_{.by = options.by} {}
+      : options_(&options), rating_options_(options), result_{.by = options.by} {
+    const auto utterance = options.columns.find(role::utterance);
+    across_utterances_ = utterance != options.columns.end() && utterance->second == "none";
+    if (across_utterances_) rating_options_.columns.erase(role::utterance);
+  }
 
   [[nodiscard]] const read_options& options() const { return *options_; }
+  /// Ratings that are compared across utterances still name them, for their intervals.
+  [[nodiscard]] const read_options& rating_options() const { return rating_options_; }
   std::vector<note>& notes() { return result_.notes; }
 
   void expect(data_kind kind, const row_source& file) {
@@ -37,9 +43,18 @@ class dataset_builder {
     const std::uint32_t id = name.empty() ? names_.add(name) : cursor.id_of(name, names_);
     if (id == parts_.size()) {
       data_group& data = result_.groups.emplace_back(data_group{std::string(name)});
+      data.ratings.across_utterances = across_utterances_;
       parts_.push_back({data, vote_collector{data}});
     }
     return parts_[id];
+  }
+
+  void note_design(const table_cursor& cursor) {
+    const std::string_view design = cursor.cell(role::design);
+    if (result_.design.empty()) result_.design = design;
+    if (!design.empty() && design != result_.design)
+      cursor.fail("this row is from a test of another design than the rows before it (" +
+                  in_quotes(result_.design) + "); treat each test apart");
   }
 
   void leave_out_trial(std::string_view id) { add_optional(result_.trials_left_out, id); }
@@ -66,6 +81,8 @@ class dataset_builder {
 
  private:
   const read_options* options_;
+  read_options rating_options_;
+  bool across_utterances_ = false;
   dataset result_;
   name_table names_;
   std::deque<part> parts_;

@@ -48,7 +48,7 @@ inline void read_long_ratings(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::ratings, file);
   table_cursor cursor(file,
                       {role::system, role::score, role::listener, role::utterance, role::flagged},
-                      builder.options());
+                      builder.rating_options());
   for_each_rating_row(cursor, builder, [&] {
     add_rating(cursor, builder, cursor.cell(role::system), cursor.column(role::score),
                cursor.cell(role::listener));

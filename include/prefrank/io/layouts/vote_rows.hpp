@@ -60,7 +60,7 @@ inline void read_vote_rows(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::votes, file);
   table_cursor cursor(file,
                       {role::system_a, role::system_b, role::winner, role::grade, role::count,
-                       role::trial, role::flagged, role::listener, role::utterance},
+                       role::trial, role::flagged, role::listener, role::utterance, role::design},
                       builder.options());
   winner_labels labels(cursor, builder.options());
   std::vector<std::pair<vote_collector*, vote_row>> ambiguous;
@@ -75,6 +75,7 @@ inline void read_vote_rows(row_source& file, dataset_builder& builder) {
       cursor.leave_out("marked as flagged");
       continue;
     }
+    if (cursor.has(role::design)) builder.note_design(cursor);
     auto& group = builder.group_of(cursor);
     vote_row row{{}, cursor.id_of(cursor.cell(role::trial), group.data.trials), cursor.line()};
     read_vote_details(cursor, group, builder.options().letter_case, row);

@@ -87,7 +87,8 @@ class wide_columns {
 
 inline void read_wide_ratings(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::ratings, file);
-  table_cursor cursor(file, {role::listener, role::utterance, role::flagged}, builder.options());
+  table_cursor cursor(file, {role::listener, role::utterance, role::flagged},
+                      builder.rating_options());
   const auto columns = system_columns(cursor, builder.options());
   wide_columns kinds(file.header().size());
   name_table keys;
