@@ -70,7 +70,8 @@ void show_plans(std::size_t tests) {
 }
 
 void show_baseline_test(const baseline_test& test, std::size_t tests) {
-  const comparison_design design{.comparisons = test.win_chances.size()};
+  const comparison_design design{.win_chance = test.planned,
+                                 .comparisons = test.win_chances.size()};
   const double fixed = static_cast<double>(design.comparisons) *
                        plan_comparison(design, {}, 1, 1).value_or(panel_size{}).votes;
   const auto found = test.measure(tests);
@@ -101,6 +102,6 @@ int main(int argc, char** argv) {
   for (const double spread : {0.3, 0.8})
     for (const baseline_test& test : {baseline_test{equal, spread, 0, 40},
                                       {equal, spread, 30, 40, 200},
-                                      {{0.5}, spread, 100, 40}})
+                                      {{0.5}, spread, 0, 40, 1, 0.6}})
       show_baseline_test(test, tests);
 }

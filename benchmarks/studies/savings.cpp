@@ -56,8 +56,11 @@ void savings(const std::string& panel, const std::string& other_panel, std::size
                            const std::vector<std::size_t>& budgets,
                            vote_scale scale = vote_scale::forced_choice) {
     const auto fit = [&](const vote_table& votes) {
-      return earlier.empty() ? bradley_terry{}(votes)
-                             : glm_with_prior{prior{truth.systems, earlier}}(votes);
+      return fit_grades_if_any(votes, [&](bool grades) {
+        if (earlier.empty()) return grades ? graded_glm{}(votes) : bradley_terry{}(votes);
+        const prior guess{truth.systems, earlier};
+        return grades ? graded_glm_with_prior{guess}(votes) : glm_with_prior{guess}(votes);
+      });
     };
     return srcc_curve(simulate(derived_votes{ratings, {scale}}, any_selector::of(select),
                                std::function{fit}, truth,
@@ -113,7 +116,10 @@ void savings(const std::string& panel, const std::string& other_panel, std::size
         {"aim: scores", measure(adaptive{{.aim = aim::scores}}, {}, budgets)},
         {"utterances by pair",
          measure(redrawn<adaptive<>>{adaptive{}, utterance_draw::by_pair}, {}, budgets)},
-        {"ties allowed", measure(adaptive{}, {}, budgets, vote_scale::with_ties)}}) {
+        {"ties allowed", measure(adaptive{}, {}, budgets, vote_scale::with_ties)},
+        {"graded", measure(adaptive{}, {}, budgets, vote_scale::graded)},
+        {"graded, with prior",
+         measure(adaptive{{.earlier_scores = mos}}, mos, budgets, vote_scale::graded)}}) {
     fmt::print("  {:<20} {:.2f}  by budget:", name, saving(paper, ours));
     for (const curve_point point : ours) fmt::print(" {:.2f}", saving(paper, {&point, 1}));
     fmt::print("\n");

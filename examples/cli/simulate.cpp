@@ -32,7 +32,9 @@ void add_simulate(CLI::App& app) {
   add_model(command, options.model);
   add_prior(command, options.prior);
   add_choice(command, "--prior-fit", options.prior_fit, "Whose final fit uses the prior");
-  add_choice(command, "--scale", options.scale, "What equal ratings give: a coin, or a tie");
+  add_choice(command, "--scale", options.scale,
+             "What two ratings give: the higher one with a coin or a tie for equal ones, or their "
+             "difference");
 }
 
 }  // namespace cli

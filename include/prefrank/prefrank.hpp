@@ -99,6 +99,7 @@
 #include "prefrank/select/merge_guarantees.hpp"
 #include "prefrank/select/merge_rank.hpp"
 #include "prefrank/select/pair_balanced.hpp"
+#include "prefrank/select/pair_beliefs.hpp"
 #include "prefrank/select/pair_queue.hpp"
 #include "prefrank/select/precision_stop.hpp"
 #include "prefrank/select/refit_schedule.hpp"

@@ -121,9 +121,9 @@ TEST_CASE("rank gives a paper's counts, tables and figure", "[paper]") {
     return folder.prefrank({"rank", "-", "--format", format}, record_with_ties).out;
   };
   CHECK(in("markdown") ==
-        containing{"| mine | old | 60 (60.0%) | 10 (10.0%) | 30 (30.0%) | 0.001 |"});
+        containing{"| mine | old | 60 (60.0%) | 10 (10.0%) | 30 (30.0%) | 0.002 |"});
   CHECK(in("latex") ==
-        containing{R"(mine & old & 60 (60.0\%) & 10 (10.0\%) & 30 (30.0\%) & 0.001 \\)"});
+        containing{R"(mine & old & 60 (60.0\%) & 10 (10.0\%) & 30 (30.0\%) & 0.002 \\)"});
   CHECK(in("latex") == containing{"We collected 100 preference votes of 2 systems"});
   CHECK(in("csv").starts_with("rank,name,"));
 

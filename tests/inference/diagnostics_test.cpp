@@ -87,8 +87,8 @@ TEST_CASE("the report is one page in which names stay text", "[diagnostics]") {
   REQUIRE(result["pairs"].size() == 3);
   CHECK(result["pairs"][2]["differs"] == true);
   const std::string page = read_text(folder.path("r.html"));
-  for (const char* part : {"&#60;img src=x&#62;&#34;", "undefeated", "y against z: 0.8571",
-                           "y against z: 35", "Scores and 95%"})
+  for (const char* part : {"&#60;img src=x&#62;&#34;", "undefeated", "30 (85.7%)",
+                           "Share of votes (%)", "We collected 65"})
     CHECK(page == containing{part});
   for (const char* banned : {"<img", "<script", "href", "nan", "inf,"})
     CHECK_FALSE(page == containing{banned});

@@ -60,8 +60,11 @@ TEST_CASE("it does what its certificate says, and saves votes", "[baseline]") {
 
 TEST_CASE("its size holds with effects, and in batches", "[baseline]") {
   const std::vector equal{0.5, 0.5, 0.5};
-  for (const baseline_test& test :
-       {baseline_test{equal, 0, 0, 0, 200}, {equal, 0.3, 30, 40, 200}, {{0.5}, 0.8, 0, 40}})
+  for (const baseline_test& test : {baseline_test{equal, 0, 0, 0, 200},
+                                    {equal, 0.3, 30, 40, 200},
+                                    {{0.5}, 0.8, 0, 40},
+                                    {{0.5}, 0.8, 0, 40, 1, 0.6},
+                                    {{0.5}, 0.6, 0, 100, 1, 0.7}})
     CHECK(test.measure(1500).any_difference <= 0.065);
 }
 

@@ -13,6 +13,7 @@ struct baseline_test {
   std::size_t utterances = 0;
   std::size_t trials_each = 0;  ///< Listeners come one after another. With 0, none is named.
   std::size_t batch = 1;
+  double planned = 0.55;  ///< The win chance, at 80% power.
 
   struct summary {
     double votes = 0;
@@ -49,10 +50,9 @@ struct baseline_test {
     return test;
   }
 
-  /// For a planned win chance of 55%, at 80% power.
   [[nodiscard]] summary measure(std::size_t tests) const {
     using namespace prefrank;
-    const triangular_rule rule{{.comparisons = win_chances.size()}};
+    const triangular_rule rule{{.win_chance = planned, .comparisons = win_chances.size()}};
     std::vector<summary> each(tests);
     parallel_for(tests, {}, [&](std::size_t k) {
       auto test = run(rule, k + 1);

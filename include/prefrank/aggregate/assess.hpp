@@ -169,22 +169,20 @@ assessment assess(const any_aggregator& aggregate, const vote_table& votes,
                                          : detail::assess_unguided(aggregate, votes, options);
 }
 
-/// By the graded model if the votes have grades and it has a fit, and otherwise by wins alone.
-/// `fit(grades)` gives the assessment, and a note is added that says which it was.
+/// As fit_grades_if_any(), with a note that says which model it was.
 template <std::invocable<bool> Fit>
 assessment assess_grades_if_any(const vote_table& votes, Fit fit) {
-  if (!has_grades(votes)) return fit(false);
-  try {
-    assessment graded = fit(true);
-    graded.notes.push_back({"grades_fitted", "grades are fitted by a cumulative-link model"});
-    return graded;
-  } catch (const convergence_error&) {
-    assessment plain = fit(false);
-    plain.notes.push_back(
-        {"grades_by_sign",
-         "grades count by their sign alone, because the graded model has no finite fit to them"});
-    return plain;
-  }
+  return fit_grades_if_any(votes, [&](bool grades) {
+    assessment found = fit(grades);
+    if (grades) {
+      found.notes.push_back({"grades_fitted", "grades are fitted by a cumulative-link model"});
+    } else if (has_grades(votes)) {
+      found.notes.push_back(
+          {"grades_by_sign",
+           "grades count by their sign alone, because the graded model has no finite fit to them"});
+    }
+    return found;
+  });
 }
 
 /// As the command would by default, under this link.

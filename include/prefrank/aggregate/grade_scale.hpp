@@ -93,6 +93,23 @@ class grade_scale {
         lower.sign == 0 ? -math::infinity : gap + lower.sign * thresholds[lower.threshold]);
   }
 
+  /// Fisher's information of one vote about its gap.
+  template <link_function Link>
+  [[nodiscard]] double information(const Link& link, double gap,
+                                   std::span<const double> thresholds) const {
+    double sum = 0;
+    const auto add = [&](int size, double own_gap) {
+      const log_terms t = terms(link, size, own_gap, thresholds).shifted();
+      sum += std::exp(t.value) * t.slope * t.slope;
+    };
+    if (ties_) add(0, gap);
+    for (const int size : sizes_) {
+      add(size, gap);
+      add(size, -gap);
+    }
+    return sum;
+  }
+
  private:
   std::vector<int> sizes_;
   bool ties_ = false;

@@ -3,7 +3,6 @@
 // log-concave. Errors come from the observed information.
 #pragma once
 
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -14,30 +13,6 @@
 
 namespace prefrank {
 namespace detail {
-
-/// Equal votes as one row. Without `grades`, only signs are kept, and a tie is half of each.
-inline std::vector<vote> merged_votes(const vote_table& votes, bool grades) {
-  std::vector<vote> merged;
-  std::unordered_map<std::size_t, std::size_t> row_of;
-  const auto add = [&](const vote& v, outcome result, double count) {
-    if (count == 0) return;
-    const std::size_t sides = v.a * votes.systems.size() + v.b;
-    const std::size_t key = sides * 256 + static_cast<std::uint8_t>(result);
-    const std::size_t row = row_of.try_emplace(key, merged.size()).first->second;
-    if (row == merged.size()) merged.push_back({.a = v.a, .b = v.b, .result = result, .count = 0});
-    merged[row].count += count;
-  };
-  for (const vote& v : votes.rows) {
-    votes.check(v);
-    if (grades) {
-      add(v, v.result, v.count);
-    } else {
-      add(v, outcome::a, v.count * share_of_a(v.result));
-      add(v, outcome::b, v.count * (1 - share_of_a(v.result)));
-    }
-  }
-  return merged;
-}
 
 /// Any grade short of the top bounds a gap from both sides, as a tie does.
 inline split_tally split_by_top_grade(const name_table& systems, std::vector<vote> votes) {
@@ -76,6 +51,17 @@ std::pair<Eigen::VectorXd, Eigen::MatrixXd> maximise_graded(const graded_likelih
 }
 
 }  // namespace detail
+
+/// `fit(true)` if the votes have grades and the graded model converges, and otherwise `fit(false)`.
+template <std::invocable<bool> Fit>
+auto fit_grades_if_any(const vote_table& votes, Fit fit) {
+  if (!has_grades(votes)) return fit(false);
+  try {
+    return fit(true);
+  } catch (const convergence_error&) {
+    return fit(false);
+  }
+}
 
 template <link_function Link = logit>
 struct graded_glm {

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,30 @@
 #include "prefrank/aggregate/newton.hpp"
 
 namespace prefrank::detail {
+
+/// Equal votes as one row. Without `grades`, only signs are kept, and a tie is half of each.
+inline std::vector<vote> merged_votes(const vote_table& votes, bool grades) {
+  std::vector<vote> merged;
+  std::unordered_map<std::size_t, std::size_t> row_of;
+  const auto add = [&](const vote& v, outcome result, double count) {
+    if (count == 0) return;
+    const std::size_t sides = v.a * votes.systems.size() + v.b;
+    const std::size_t key = sides * 256 + static_cast<std::uint8_t>(result);
+    const std::size_t row = row_of.try_emplace(key, merged.size()).first->second;
+    if (row == merged.size()) merged.push_back({.a = v.a, .b = v.b, .result = result, .count = 0});
+    merged[row].count += count;
+  };
+  for (const vote& v : votes.rows) {
+    votes.check(v);
+    if (grades) {
+      add(v, v.result, v.count);
+    } else {
+      add(v, outcome::a, v.count * share_of_a(v.result));
+      add(v, outcome::b, v.count * (1 - share_of_a(v.result)));
+    }
+  }
+  return merged;
+}
 
 template <link_function Link>
 class graded_likelihood {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <algorithm>
-
-#include "prefrank/core/tally.hpp"
+#include <cmath>
 
 namespace prefrank::detail {
 
@@ -13,15 +12,13 @@ namespace prefrank::detail {
 ///   (1 - h) (1 + (k - 1) w tau^2).
 class pair_effect_estimate {
  public:
-  /// `chance` is the fitted P(a wins), and `gap_variance` that of the fitted gap.
-  void add(const pair_total& p, double chance, double information, double gap_variance) {
-    const double k = p.votes();
-    const double binomial = k * chance * (1 - chance);
-    if (k < 2 || binomial < 1e-9) return;
+  /// `misfit` is the pair's squared Pearson residual, and `gap_variance` that of its fitted gap.
+  void add(double k, double misfit, double information, double gap_variance) {
+    if (k < 2 || !std::isfinite(misfit)) return;
     const double free = 1 - std::min(1.0, k * information * gap_variance);
     const double slope = (k - 1) * information * free;
     const double weight = slope / ((1 + slope * first_guess) * (1 + slope * first_guess));
-    excess_ += weight * ((p.wins - k * chance) * (p.wins - k * chance) / binomial - free);
+    excess_ += weight * (misfit - free);
     scale_ += weight * slope;
   }
 

@@ -22,8 +22,7 @@ enum class vote_scale : std::uint8_t {
   graded          ///< The difference of the ratings, rounded away from zero, is the grade.
 };
 
-/// Front ends do not offer grades, since the selectors count them only by their sign.
-constexpr auto words_for(vote_scale /*any*/) { return std::array{"forced", "ties"}; }
+constexpr auto words_for(vote_scale /*any*/) { return std::array{"forced", "ties", "graded"}; }
 
 struct derived_options {
   vote_scale scale = vote_scale::forced_choice;

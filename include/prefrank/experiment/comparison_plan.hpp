@@ -77,11 +77,14 @@ struct panel_size {
 PREFRANK_ON_USE
 double power_of(const comparison_design& design, const panel_effects& effects,
                 const panel_size& panel) {
-  const double information = design.win_chance * (1 - design.win_chance);
+  // The formula fails where nearly all votes agree. A clearer win needs no more votes than this
+  // one.
+  const double chance = std::min(design.win_chance, 0.9);
+  const double information = chance * (1 - chance);
   const double noise = std::max(1 - effects.tie_share / (4 * information), 0.1);
   const double base = noise / (information * panel.votes);
   const std::array excess = panel.excess(effects);
-  const double gap = std::log(design.win_chance / (1 - design.win_chance));
+  const double gap = std::log(chance / (1 - chance));
   const std::array named{effects.listener_spread.has_value(), effects.utterance_spread.has_value()};
   const std::array clusters{panel.listeners(), std::min(panel.utterances, panel.votes)};
 
@@ -111,7 +114,7 @@ double power_of(const comparison_design& design, const panel_effects& effects,
 }
 
 /// The fewest votes on one pair that give the design's power. None if a million would not, which
-/// means that there are too few utterances.
+/// means that there are too few utterances. At least five listeners share them.
 PREFRANK_ON_USE
 std::optional<panel_size> plan_comparison(const comparison_design& design,
                                           const panel_effects& effects, std::size_t utterances,
@@ -119,9 +122,11 @@ std::optional<panel_size> plan_comparison(const comparison_design& design,
   design.check();
   detail::require(utterances >= 1 && votes_each >= 1,
                   "a plan needs an utterance, and a vote from each listener");
+  constexpr double fewest_listeners = 5;
   const auto panel = [&](double votes) {
-    return panel_size{votes, std::min(static_cast<double>(votes_each), votes),
-                      static_cast<double>(utterances)};
+    return panel_size{
+        votes, std::min(static_cast<double>(votes_each), std::ceil(votes / fewest_listeners)),
+        static_cast<double>(utterances)};
   };
   const auto enough = [&](double votes) {
     return power_of(design, effects, panel(votes)) >= design.power;

@@ -121,7 +121,11 @@ constexpr const char* pairing_in_words(pairing how) {
 }
 
 inline void note_pairing(const paired_ratings& found, const note_sink& notes) {
-  notes.push_back({"pairing", std::string("ratings are paired ") + pairing_in_words(found.how)});
+  const bool named = std::ranges::any_of(found.grouped.ratings(),
+                                         [](const rating& r) { return r.utterance != unknown; });
+  pairing said = found.how;
+  if (!named) said = shares_listener(said) ? pairing::within_listener : pairing::across_all;
+  notes.push_back({"pairing", std::string("ratings are paired ") + pairing_in_words(said)});
   if (found.uneven && shares_listener(found.how))
     notes.push_back({"uneven_listeners",
                      "listeners did not rate all systems equally often, so a harsh listener lowers "

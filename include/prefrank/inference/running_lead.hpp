@@ -32,7 +32,10 @@ class running_lead {
 
   [[nodiscard]] double votes() const { return votes_; }
   [[nodiscard]] double lead() const { return lead_; }
-  [[nodiscard]] bool has_one_listener() const { return ways_[0].is_single(votes_); }
+  /// The number of listeners who would be as concentrated if each had given equally many votes.
+  [[nodiscard]] double effective_listeners() const {
+    return votes_ * votes_ / ways_[0].count_squares;
+  }
 
   /// Of the lead, were the systems equal. It is the number of votes if those are independent and
   /// never tied.
@@ -61,9 +64,10 @@ class running_lead {
     for (const std::size_t k : {0U, 1U}) {
       const double degrees_of_freedom = cluster_degrees_of_freedom(of(k).concentration);
       const double others_in_cluster = votes_ * (of(k).concentration - cells.concentration);
-      parts.at(k) =
-          effect_part(excess.at(k), excess[2], usual_vote_correlation * others_in_cluster * least,
-                      degrees_of_freedom);
+      const double correlation = usual_vote_correlation +
+                                 early_correlation / std::pow(std::max(degrees_of_freedom, 1.0), 2);
+      parts.at(k) = effect_part(excess.at(k), excess[2], correlation * others_in_cluster * least,
+                                degrees_of_freedom);
     }
     estimated_variance found = add_parts(least, parts);
     found.variance += excess_margin * (found.variance - least);
@@ -71,6 +75,9 @@ class running_lead {
   }
 
  private:
+  /// A few listeners may agree by chance, and a test that looks after every vote would seize on it.
+  /// So this is added to the usual correlation, over the squared degrees of freedom.
+  static constexpr double early_correlation = 1;
   /// The excess is raised by this share. It moves from look to look, and grows as other comparisons
   /// end and leave each listener more of this one. Both give equal systems more chances to differ.
   /// The value is the least that held the size in simulations; with none, it reached 9%.

@@ -19,6 +19,7 @@ struct data_group {
   name_table trials{};                    ///< The ids of the trials.
   std::vector<std::uint32_t> trial_of{};  ///< By row of `votes`, as far as any row has a trial.
   std::vector<std::pair<std::uint32_t, vote>> out{};  ///< Trials that have no winner yet.
+  std::string design{};  ///< What the test that asked these votes was to decide, if the tables say.
 
   [[nodiscard]] const name_table& systems() const {
     return ratings.rows.empty() ? votes.systems : ratings.systems;
@@ -35,7 +36,13 @@ struct dataset {
   std::vector<note> notes{};
   std::string by{};                    ///< The column that made the groups, if any did.
   std::vector<std::string> sources{};  ///< The names of the tables.
-  std::string design{};  ///< What the test that asked these votes was to decide, if the tables say.
+
+  /// That of the first group that has one.
+  [[nodiscard]] std::string design() const {
+    for (const data_group& group : groups)
+      if (!group.design.empty()) return group.design;
+    return "";
+  }
 
   /// One group of votes or ratings that are already in memory.
   static dataset of(vote_table votes) { return {.groups = {{.votes = std::move(votes)}}}; }

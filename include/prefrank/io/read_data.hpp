@@ -71,6 +71,8 @@ inline vote_table read_votes(const table_input& table, const read_options& optio
   dataset data = read_data({table}, options);
   if (data.kind != data_kind::votes)
     throw input_error(data.sources[0] + ": it holds ratings, not votes");
+  if (data.groups.size() > 1)
+    throw input_error(data.sources[0] + ": it has several questions; read_data() keeps them apart");
   return data.groups.empty() ? vote_table{} : std::move(data.groups.front().votes);
 }
 

@@ -82,7 +82,8 @@ inline double label_width(const std::vector<std::string>& names, std::size_t mos
   for (const std::string& name : names) {
     double width = 0;
     for (const char c : short_label(name, most_letters)) {
-      const bool broad = (c >= 'A' && c <= 'Z') || c == 'm' || c == 'w';
+      const bool broad = (c >= 'A' && c <= 'Z') ||
+                         std::string_view("mw%&#@^_{}+=<>~").find(c) != std::string_view::npos;
       width += broad ? 9 : 6.2;
     }
     widest = std::max(widest, width);

@@ -23,10 +23,10 @@
 #include <vector>
 
 #include "prefrank/aggregate/misfit.hpp"
-#include "prefrank/aggregate/posterior.hpp"
 #include "prefrank/aggregate/vote_graph.hpp"
 #include "prefrank/link/logit.hpp"
 #include "prefrank/select/concept.hpp"
+#include "prefrank/select/pair_beliefs.hpp"
 #include "prefrank/select/precision_stop.hpp"
 #include "prefrank/select/refit_schedule.hpp"
 #include "prefrank/select/variance_gain.hpp"
@@ -106,11 +106,8 @@ class adaptive {
         guided_ ? aligned_prior{options_.earlier_scores, options_.earlier_components}
                 : aligned_prior{};
     const detail::test_snapshot snapshot(state, events);
-    tally voted{systems_};
-    std::copy_if(snapshot.totals.pairs.begin(), snapshot.totals.pairs.end(),
-                 std::back_inserter(voted.pairs),
-                 [](const pair_total& p) { return p.votes() > 0; });
-    auto [scores, covariance] = detail::fit_posterior(link_, voted, earlier, fit_precision);
+    detail::pair_beliefs beliefs(link_, state, events, snapshot, earlier, fit_precision);
+    auto& [scores, covariance] = beliefs.found;
     detail::centre_covariance(covariance, std::vector<std::uint32_t>(systems_));
 
     detail::pair_effect_estimate pair_effect;
@@ -122,13 +119,12 @@ class adaptive {
       const double gap = scores[p.a] - scores[p.b];
       const double variance = detail::gap_variance(covariance, p.a, p.b);
       // An uncertain gap is shrunk, as in the probit approximation. The jitter settles ties.
-      const double information =
-          vote_information(link_, gap / std::sqrt(1 + gap_shrinkage * variance));
+      const double information = beliefs.information(gap / std::sqrt(1 + gap_shrinkage * variance));
       pairs_.push_back(
           {p.votes() + snapshot.out[pairs_.size()],
            std::max(information, 1e-12) * (1 + tie_breaking_jitter * random.uniform())});
       trials_ += pairs_.back().trials;
-      pair_effect.add(p, link_.probability(gap), information, variance);
+      pair_effect.add(p.votes(), beliefs.misfit(p, gap), information, variance);
       const double spread = std::sqrt(final_variance_share * variance);
       density_at_zero.push_back(math::normal_density(std::min(std::abs(gap) / spread, farthest_z)) /
                                 spread);

@@ -34,6 +34,7 @@ class comparison {
   static constexpr int most_caps = 4;
   /// It gives up sooner once so much of the variance comes from having few utterances.
   static constexpr double hopeless_share = 0.85;
+  static constexpr double fewest_listeners = 5;
 
   comparison(system_id system, system_id baseline) : system_(system), baseline_(baseline) {}
 
@@ -104,10 +105,17 @@ class comparison {
     return lead_.votes() / found.variance / (caution * caution);
   }
 
+  /// The first few listeners may differ from all the others. If no more come, they are the panel:
+  /// two to four from the rule's cap on, and one alone only at the very end.
+  [[nodiscard]] bool is_held(const Rule& rule) const {
+    const double listeners = lead_.effective_listeners();
+    return listeners < std::min(fewest_listeners, lead_.votes()) &&
+           lead_.votes() < (listeners < 1.5 ? most_votes(rule) : rule.cap());
+  }
+
   void add(const trial_record& t, const Rule& rule) {
     lead_.add(t.asked.a == system_ ? t.result : flipped(t.result), t.listener, t.heard);
-    // The first listener may differ from all the others. One who is alone for long is the panel.
-    if (lead_.has_one_listener() && lead_.votes() < rule.cap()) return;
+    if (is_held(rule)) return;
     const lead_variance found = lead_.variance();
     needs_utterances_ =
         2 * lead_.votes() >= rule.cap() && found.of_utterances > hopeless_share * found.variance;
@@ -125,7 +133,8 @@ class comparison {
     const double weight = rule.cap() / 20.0;
     const double rate = (std::abs(lead_.lead()) + weight * (rule.design().win_chance - 0.5) * 2) /
                         (lead_.votes() + weight);
-    double votes = lead_.votes() + 1;
+    double votes =
+        lead_.votes() * (is_held(rule) ? fewest_listeners / lead_.effective_listeners() : 1) + 1;
     while (votes < horizon(rule) &&
            rule.decide(worth_ * votes, worth_ * votes * rate) == verdict::undecided)
       votes *= 1.02;

@@ -2,6 +2,7 @@
 // applying events, so the log of events is enough to rebuild it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -68,6 +69,10 @@ class test_state {
   [[nodiscard]] constexpr std::size_t out() const { return out_; }
   [[nodiscard]] constexpr std::span<const event> log() const { return log_; }
   [[nodiscard]] constexpr std::span<const trial_record> trials() const { return trials_; }
+
+  /// The position in the log of the first vote with a grade beyond -1..1. Past the end, if none
+  /// has.
+  [[nodiscard]] constexpr std::size_t first_grade() const { return first_grade_; }
 
   [[nodiscard]] constexpr pair_state pair(system_id a, system_id b) const {
     pair_state p = pairs_[pair_index(a, b)];
@@ -145,6 +150,8 @@ class test_state {
     t.listener = e.listener;
     t.heard = e.about.utterance;
     p.wins += share_of_a(t.asked.a < t.asked.b ? e.result : flipped(e.result));
+    if (grade_of(e.result) * grade_of(e.result) > 1)
+      first_grade_ = std::min(first_grade_, log_.size());
     ++p.votes;
     ++votes_;
   }
@@ -153,6 +160,7 @@ class test_state {
   std::uint64_t seed_;
   std::size_t votes_ = 0;
   std::size_t out_ = 0;
+  std::size_t first_grade_ = ~std::size_t{0};
   std::vector<pair_state> pairs_;  // Wins are those of the lower id.
   std::vector<trial_record> trials_;
   std::vector<event> log_;

@@ -98,6 +98,7 @@ inline adapt_result adapt(network& model, const io::dataset& data, const io::aud
                           const adapt_options& options = {}) {
   return detail::run_adaptation(model, options, [&](std::vector<note>& notes) {
     const auto groups = detail::usable_groups(data, notes);
+    detail::require_one_question(groups);
     detail::require(groups.size() == 1, "adapting to a listening test takes one group");
     if (data.kind == io::data_kind::votes)
       return preferences_of(groups[0].data.votes, audio, options.seed);

@@ -85,6 +85,13 @@ inline std::vector<labelled_group> usable_groups(const io::dataset& data,
   return usable;
 }
 
+/// For a job that learns from the answers to one question of a study.
+inline void require_one_question(const std::vector<labelled_group>& groups) {
+  if (groups.size() > 1 && groups[0].by == "question")
+    throw input_error("the votes answer several questions; leave out the others, as with " +
+                      option_named("exclude", "question=" + groups.back().data.name));
+}
+
 }  // namespace detail
 
 }  // namespace prefrank::workflow

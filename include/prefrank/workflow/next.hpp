@@ -42,29 +42,28 @@ inline void check_systems(const io::data_group& group, const roster& members,
 /// "open", "wait" or "done", and a sentence that says why.
 inline std::pair<std::string, message> batch_status(listening_test<any_selector>& test, bool full) {
   const std::string pending = counted(test.state().out(), "trial");
-  if (full) {
-    const auto verdicts = test.selector().verdicts(test.state());
-    return {"open",
-            pending + " out, this batch included" +
-                (verdicts.empty() ? "" : "; " + verdicts_in_words(verdicts, test.systems()))};
-  }
+  const auto verdicts = test.selector().verdicts(test.state());
+  const std::string so_far =
+      verdicts.empty() ? "" : ". So far, " + verdicts_in_words(verdicts, test.systems());
+  if (full) return {"open", pending + " out, this batch included" + so_far};
   if (test.status() != test_status::waiting) return {"done", state_of(test)};
   return {"wait", "no more can be chosen until some of the " + pending + " out are answered; " +
-                      option_named("expire_to", "ID") + " gives up old ones"};
+                      option_named("expire_to", "ID") + " gives up old ones" + so_far};
 }
 
 /// The design of the earlier batches, if they carry one, and otherwise that of the options. A test
 /// that changed its design on the way would keep no promise.
 inline std::optional<baseline_design> design_of(const io::dataset& data,
                                                 const next_options& options, std::size_t systems) {
-  const auto earlier = baseline_design::from_text(data.design);
+  const std::string text = data.design();
+  const auto earlier = baseline_design::from_text(text);
   auto wanted = options.selecting.design(systems);
   if (!earlier) return wanted;
   if (wanted) wanted->each.comparisons = earlier->each.comparisons;
   const bool usual = options.selector.is(selector_kind::adaptive) && !options.selecting.precision &&
                      options.selecting.aim == selector_options{}.aim;
   if (wanted ? wanted->text() != earlier->text() : !usual)
-    throw input_error("the earlier batches have the design " + io::in_quotes(data.design) +
+    throw input_error("the earlier batches have the design " + io::in_quotes(text) +
                       ", which cannot change during a test; give the same options, or none");
   return earlier;
 }

@@ -59,13 +59,13 @@ class comparison_planner {
       const auto doubled = on(2 * count);
       if (now && doubled && now->votes < 2 * doubled->votes) break;
     }
-    return count;
+    return count < most ? count : start;
   }
 
   /// "31 listeners on 20 utterances (620 votes)".
   [[nodiscard]] std::string in_words(std::size_t utterances) const {
     const auto found = on(utterances);
-    if (!found) return "no number of listeners on " + counted(utterances, "utterance");
+    if (!found) return std::string("over a million votes for each comparison");
     return fmt::format("{} on {} ({:.0f} votes)",
                        counted(static_cast<std::size_t>(found->listeners()), "listener"),
                        counted(utterances, "utterance"), all_votes(*found));
@@ -82,10 +82,24 @@ class comparison_planner {
 
 inline void add_comparison_plan(const labelled_group& group, const panel_effects& effects,
                                 const comparison_plan_options& options, job_result& output) {
-  const comparison_planner planner(options, effects);
-  const std::size_t utterances = options.panel.utterances
-                                     ? *options.panel.utterances
-                                     : planner.enough_utterances(usual_utterances(group));
+  if (options.panel.trials.value_or(options.design.comparisons) < options.design.comparisons)
+    throw input_error(option_named("trials") +
+                      " must allow each listener a vote on every comparison");
+  const std::size_t usual = usual_utterances(group);
+  const std::size_t utterances =
+      options.panel.utterances ? *options.panel.utterances
+                               : comparison_planner(options, effects).enough_utterances(usual);
+  comparison_plan_options kept = options;
+  if (!options.panel.utterances && utterances > usual) {  // That is no reason for longer sessions.
+    kept.panel.trials = options.panel.trials.value_or(usual * options.design.comparisons);
+    group.into(output.notes)
+        .push_back(
+            {"more_utterances",
+             fmt::format(
+                 "more sentences help more than more listeners, so the plan has {} in place of {}",
+                 utterances, usual)});
+  }
+  const comparison_planner planner(kept, effects);
   const auto found = planner.on(utterances);
   const auto cell = [&](auto value) {
     return found ? whole_votes(value(*found)) : io::table_cell{};
@@ -111,13 +125,13 @@ inline void add_comparison_plan(const labelled_group& group, const panel_effects
   if (!found) {
     notes.push_back({"too_few_utterances",
                      "no number of listeners is enough on " + counted(utterances, "utterance") +
-                         ". It takes more sentences, such as " +
+                         ". With more sentences, it takes " +
                          planner.in_words(planner.enough_utterances(utterances))});
     return;
   }
   constexpr double weighty_share = 0.2;  // Of the variance that a test of 80% power may have.
   const std::array excess = found->excess(effects);
-  if (excess[1] > excess[0] &&
+  if (utterances == options.panel.utterances.value_or(usual) && excess[1] > excess[0] &&
       excess[1] > weighty_share * (4 / found->votes + excess[0] + excess[1]))
     notes.push_back({"more_utterances",
                      "more sentences would help more than more listeners: the same power takes " +

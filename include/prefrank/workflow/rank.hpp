@@ -21,19 +21,20 @@ struct rank_result : job_result {
 
 namespace detail {
 
-/// The design that the votes carry, unless another baseline is asked for.
-inline std::optional<baseline_design> design_for(const io::dataset& data,
-                                                 const labelled_group& group,
-                                                 const rank_options& options,
-                                                 const note_sink& notes) {
-  auto design = baseline_design::from_text(data.design);
-  if (!design || (group.data.systems().find(design->baseline) &&
-                  (options.baseline.empty() || options.baseline == design->baseline)))
-    return design;
+/// The baseline of the design that the votes carry, unless another is asked for. Empty for none.
+inline std::string baseline_for(const io::dataset& data, const std::vector<labelled_group>& groups,
+                                const rank_options& options, const note_sink& notes) {
+  const auto design = baseline_design::from_text(data.design());
+  if (!design) return options.baseline;
+  const bool heard = std::ranges::all_of(groups, [&](const labelled_group& group) {
+    return group.data.systems().find(design->baseline).has_value();
+  });
+  if (heard && (options.baseline.empty() || options.baseline == design->baseline))
+    return design->baseline;
   notes.push_back(
       {"design_unused", "the test stopped by its comparisons with " + design->baseline +
                             ". These p-values do not allow for that, and may be too small"});
-  return std::nullopt;
+  return options.baseline;
 }
 
 inline void write_figure_and_report(rank_result& result, const std::vector<note>& about_input,
@@ -93,31 +94,29 @@ inline rank_result rank(const io::dataset& data, const rank_options& options = {
   const auto earlier = options.prior.load(data, output.notes);
   const std::vector<note> about_input = output.notes;
 
+  rank_options own = options;
+  own.baseline = baseline_for(data, groups, options, output.notes);
+  const bool graded =
+      std::ranges::any_of(groups, [](const auto& group) { return has_grades(group.data.votes); });
   for (const labelled_group& group : groups) try {
-      const auto design = design_for(data, group, options, group.into(output.notes));
-      rank_options own = options;
-      if (design) own.baseline = design->baseline;
-      output.groups.push_back(find_in(group, earlier, design, own));
+      output.groups.push_back(find_in(group, earlier, graded, own));
       group.into(output.notes).append(output.groups.back().assessed.notes);
     } catch (const convergence_error& error) {
       throw convergence_error(group.prefix() + error.cause());
     }
-  if (std::ranges::any_of(output.groups, [&](const auto& found) {
-        return found.design.has_value() != output.groups[0].design.has_value();
-      }))
-    throw input_error("only some groups have votes on the test's baseline; rank those apart");
 
-  const bool graded = std::ranges::any_of(output.groups, &group_findings::graded);
+  const bool verdicts = std::ranges::any_of(
+      output.groups, [](const auto& found) { return found.design.has_value(); });
   std::string answer;
   std::string methods;
   for (std::size_t k = 0; k < groups.size(); ++k) {
     const group_findings& found = output.groups[k];
     const named_cells start = groups[k].row();
-    output.tables[0].second.append(systems_table(start, found, options.intervals));
+    output.tables[0].second.append(systems_table(start, found, options.intervals, verdicts));
     output.tables[1].second.append(parameters_table(start, found));
     if (options.pairs) output.tables[2].second.append(pairs_table(start, found, options.intervals));
     if (options.preferences || found.ranked().scores.size() <= most_systems_unasked)
-      output.tables[3].second.append(preferences_table(start, found, graded, options.intervals));
+      output.tables[3].second.append(preferences_table(start, found, options.intervals));
     answer += (k > 0 ? "\n" : "") + answer_in_words(found);
     methods += (k > 0 ? "\n" : "") + methods_in_words(found, options);
   }

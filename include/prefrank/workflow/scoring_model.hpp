@@ -52,9 +52,8 @@ class scoring_model {
   /// Throws input_error for extras that it cannot fit.
   [[nodiscard]] any_aggregator make(const model_extras& extras = {}) const {
     const bool graded = extras.grades || extras.position;
-    if (extras.prior && graded)
-      throw input_error("a prior cannot be combined with " + option_named("ties", "model") +
-                        " or " + option_named("position"));
+    if (extras.prior && extras.position)
+      throw input_error("a prior cannot be combined with " + option_named("position"));
     if (has_link()) return on_link_(extras);
     if (extras.prior || graded)
       throw input_error(option_named("prior") + ", " + option_named("ties", "model") + " and " +
@@ -63,10 +62,20 @@ class scoring_model {
     return *fixed_;
   }
 
+  /// For many simulated tests: it fits grades wherever the votes have them and that has a fit.
+  [[nodiscard]] any_aggregator make_for_any_votes(const std::optional<prior>& earlier = {}) const {
+    if (!has_link()) return make({earlier});
+    return [by_sign = make({earlier}), by_grade = make({earlier, true})](const vote_table& votes) {
+      return fit_grades_if_any(
+          votes, [&](bool grades) { return grades ? by_grade(votes) : by_sign(votes); });
+    };
+  }
+
  private:
   template <link_function Link>
   void set_link(Link link) {
     on_link_ = [link](const model_extras& extras) -> any_aggregator {
+      if (extras.prior && extras.grades) return graded_glm_with_prior<Link>{*extras.prior, link};
       if (extras.prior) return glm_with_prior<Link>{*extras.prior, link};
       if (extras.grades || extras.position)
         return graded_glm<Link>{extras.grades, extras.position, link};

@@ -64,7 +64,7 @@ class group_simulation {
       : options_(&options),
         prior_(std::move(earlier)),
         source_(make_source(group, options.scale, notes)),
-        truth_(options.model.make()(source_.population())) {
+        truth_(options.model.make_for_any_votes()(source_.population())) {
     const name_table systems = source_.participants().systems;
     if (truth_.components() > 1)
       notes.push_back({"disconnected",
@@ -88,7 +88,7 @@ class group_simulation {
   void run(const selector_choice& chosen, const auto& take) const {
     const std::set<std::size_t> budgets(options_->budgets.begin(), options_->budgets.end());
     const any_aggregator aggregate =
-        options_->model.make({options_->fits_prior(chosen) ? prior_ : std::nullopt});
+        options_->model.make_for_any_votes(options_->fits_prior(chosen) ? prior_ : std::nullopt);
     selector_options settings = options_->selecting;
     const auto with_epsilon = [&](std::optional<double> epsilon) {
       settings.epsilon = epsilon;
@@ -195,7 +195,12 @@ inline job_result simulate(const io::dataset& data, const simulate_options& give
                            result.budget == no_budget ? "" : fmt::format(" at {}", result.budget),
                            closed)});
       });
-    if (const auto design = options.selecting.design(simulation.systems().size()))
+    const auto design = options.selecting.design(simulation.systems().size());
+    if (design && group.data.ratings.rows.empty())
+      notes.push_back({"replayed_verdicts",
+                       "every run draws on the same recorded votes, so the shares of verdicts are "
+                       "a power only if those are many times more than a run needs"});
+    if (design)
       notes.push_back(
           {"fixed_test",
            fmt::format("a fixed test of the same size and power takes {:.0f} independent votes",

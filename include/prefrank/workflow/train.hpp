@@ -111,6 +111,7 @@ inline train_result train(const io::dataset& data, const io::audio_index& audio,
     if (data.kind != io::data_kind::votes)
       throw input_error("these are ratings; " + job_named("pairs ratings") +
                         " makes pairs of them");
+    require_one_question(groups);
     require(groups.size() == 1 && !how.remix,
             "training on votes takes one group, and no fresh mixes");
     const vote_split votes = split_votes(groups[0].data.votes, audio, how.held, how.seed, notes);

@@ -19,13 +19,13 @@ class dataset_builder {
   };
 
   explicit dataset_builder(const read_options& options)
-      : options_(&options), rating_options_(options), result_{.by = options.by} {
+      : options_(options), rating_options_(options), result_{.by = options.by} {
     const auto utterance = options.columns.find(role::utterance);
     across_utterances_ = utterance != options.columns.end() && utterance->second == "none";
     if (across_utterances_) rating_options_.columns.erase(role::utterance);
   }
 
-  [[nodiscard]] const read_options& options() const { return *options_; }
+  [[nodiscard]] const read_options& options() const { return options_; }
   /// Ratings that are compared across utterances still name them, for their intervals.
   [[nodiscard]] const read_options& rating_options() const { return rating_options_; }
   std::vector<note>& notes() { return result_.notes; }
@@ -38,7 +38,7 @@ class dataset_builder {
 
   /// The group of the cursor's row.
   part& group_of(const table_cursor& cursor) {
-    if (options_->by.empty() && !parts_.empty()) return parts_.front();
+    if (options_.by.empty() && !parts_.empty()) return parts_.front();
     const std::string_view name = cursor.group();
     const std::uint32_t id = name.empty() ? names_.add(name) : cursor.id_of(name, names_);
     if (id == parts_.size()) {
@@ -49,12 +49,13 @@ class dataset_builder {
     return parts_[id];
   }
 
-  void note_design(const table_cursor& cursor) {
-    const std::string_view design = cursor.cell(role::design);
-    if (result_.design.empty()) result_.design = design;
-    if (!design.empty() && design != result_.design)
-      cursor.fail("this row is from a test of another design than the rows before it (" +
-                  in_quotes(result_.design) + "); treat each test apart");
+  /// A live study's export has several questions on one trial, which must never be pooled.
+  void keep_questions_apart(const header_row& header) {
+    if (!options_.by.empty() || !find_column(header, "question") || !find_column(header, "steers"))
+      return;
+    if (!parts_.empty())
+      throw input_error("only some of the tables have several questions; rank them apart");
+    result_.by = options_.by = "question";
   }
 
   void leave_out_trial(std::string_view id) { add_optional(result_.trials_left_out, id); }
@@ -80,7 +81,7 @@ class dataset_builder {
   }
 
  private:
-  const read_options* options_;
+  read_options options_;
   read_options rating_options_;
   bool across_utterances_ = false;
   dataset result_;

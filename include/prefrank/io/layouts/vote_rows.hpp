@@ -56,12 +56,23 @@ inline void read_vote_details(const table_cursor& cursor, dataset_builder::part&
     row.cast.count = cursor.whole_number(cursor.column(role::count), 0, 1e12);
 }
 
+inline void read_design(const table_cursor& cursor, data_group& group) {
+  const std::string_view design = cursor.cell(role::design);
+  if (group.design.empty()) group.design = design;
+  if (!design.empty() && design != group.design)
+    cursor.fail("this row is from a test of another design than the rows before it (" +
+                in_quotes(group.design) + "); treat each test apart");
+}
+
 inline void read_vote_rows(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::votes, file);
+  builder.keep_questions_apart(file.header());
   table_cursor cursor(file,
                       {role::system_a, role::system_b, role::winner, role::grade, role::count,
                        role::trial, role::flagged, role::listener, role::utterance, role::design},
                       builder.options());
+  for (const char* own : {"file_a", "file_b", "steers"})  // We wrote these, so they need no note.
+    if (const auto k = find_column(file.header(), own)) cursor.claim(*k);
   winner_labels labels(cursor, builder.options());
   std::vector<std::pair<vote_collector*, vote_row>> ambiguous;
   const auto keep = [&](vote_collector& collector, const vote_row& row) {
@@ -75,8 +86,8 @@ inline void read_vote_rows(row_source& file, dataset_builder& builder) {
       cursor.leave_out("marked as flagged");
       continue;
     }
-    if (cursor.has(role::design)) builder.note_design(cursor);
     auto& group = builder.group_of(cursor);
+    if (cursor.has(role::design)) read_design(cursor, group.data);
     vote_row row{{}, cursor.id_of(cursor.cell(role::trial), group.data.trials), cursor.line()};
     read_vote_details(cursor, group, builder.options().letter_case, row);
     if (row.cast.a == row.cast.b) {

@@ -23,8 +23,9 @@ inline void add_mean(named_cells& cells, const std::string& name, const interval
     cells.insert(cells.end(), {{name + "_lower", mean.lower}, {name + "_upper", mean.upper}});
 }
 
+/// `verdicts` says whether any group has them, since all groups share the columns.
 inline io::result_table systems_table(const named_cells& start, const group_findings& found,
-                                      bool intervals) {
+                                      bool intervals, bool verdicts) {
   const ranking& ranked = found.ranked();
   const auto ranks = ranked.ranks();
   io::result_table table;
@@ -40,9 +41,10 @@ inline io::result_table systems_table(const named_cells& start, const group_find
     cells.emplace_back("component", std::size_t{ranked.component[id]} + 1);
     if (found.rated()) add_mean(cells, "mean", found.means[id], intervals);
     if (found.baseline) add_difference(cells, found.gaps[id], "difference_", intervals);
-    if (found.design)
-      cells.emplace_back(
-          "verdict", id == found.baseline ? io::table_cell{} : word_of(found.verdicts[id].verdict));
+    if (verdicts)
+      cells.emplace_back("verdict", !found.design || id == found.baseline
+                                        ? io::table_cell{}
+                                        : word_of(found.verdicts[id].verdict));
     table.add(std::move(cells));
   }
   return table;
@@ -75,9 +77,8 @@ inline io::table_cell count_cell(double count) {
   return count == std::floor(count) ? whole_votes(count) : io::table_cell{count};
 }
 
-/// `graded` says whether any group has grades, since all groups share the columns.
 inline io::result_table preferences_table(const named_cells& start, const group_findings& found,
-                                          bool graded, bool intervals) {
+                                          bool intervals) {
   io::result_table table;
   for (const pair_preference& p : found.preferences) {
     named_cells cells = start;
@@ -89,7 +90,7 @@ inline io::result_table preferences_table(const named_cells& start, const group_
                                {"wins_percent", 100 * p.wins / p.votes()},
                                {"ties_percent", 100 * p.ties / p.votes()},
                                {"losses_percent", 100 * p.losses / p.votes()}});
-    if (graded) add_mean(cells, "mean_grade", p.mean_grade, intervals);
+    if (found.graded) add_mean(cells, "mean_grade", p.mean_grade, intervals);
     table.add(std::move(cells));
   }
   return table;

@@ -48,7 +48,7 @@ inline std::string preferences_svg(std::span<const group_findings> groups) {
 }
 
 inline std::string means_svg(std::span<const group_findings> groups) {
-  io::interval_chart chart{"Mean rating, with 95% interval"};
+  io::interval_chart chart{"Mean rating" + with_interval(groups[0])};
   for (const group_findings& found : groups) {
     std::vector<system_id> order =
         found.rated() ? found.ranked().order() : std::vector<system_id>{};
@@ -62,7 +62,7 @@ inline std::string means_svg(std::span<const group_findings> groups) {
     const bool one_reference = groups.size() == 1 && share_second_system(pairs);
     chart.axis_label =
         "CMOS" + (one_reference ? " against " + io::short_label(found.name(pairs[0].b)) : "") +
-        ", with 95% interval";
+        with_interval(found);
     chart.marks_zero = true;
     for (const pair_preference& p : pairs)
       add_row(chart,
@@ -73,7 +73,7 @@ inline std::string means_svg(std::span<const group_findings> groups) {
 }
 
 inline std::string scores_svg(std::span<const group_findings> groups) {
-  io::interval_chart chart{"Score, with 95% interval"};
+  io::interval_chart chart{"Score" + with_interval(groups[0])};
   for (const group_findings& found : groups) {
     const std::vector<bool> alone = found.alone();
     std::vector<system_id> order = found.ranked().order();

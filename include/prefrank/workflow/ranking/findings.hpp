@@ -48,7 +48,14 @@ struct group_findings {
     return lone;
   }
 
-  /// Whether a note of this kind was made.
+  /// The comparisons of a design that have no verdict.
+  [[nodiscard]] std::size_t undecided() const {
+    const auto count =
+        std::ranges::count(verdicts, verdict::undecided, &comparison_result::verdict);
+    return verdicts.empty() ? 0 : static_cast<std::size_t>(count) - 1;  // Less the baseline.
+  }
+
+  /// The note of this kind, if one was made.
   [[nodiscard]] const note* noted(std::string_view code) const {
     const auto found = std::ranges::find(assessed.notes, code, &note::code);
     return found == assessed.notes.end() ? nullptr : &*found;
@@ -75,8 +82,7 @@ inline assessment assess_group(const io::data_group& group, const std::optional<
     return rated ? assess(aggregate, group.ratings, how) : assess(aggregate, group.votes, how);
   };
   if (options.ties == tie_rule::model) return fit(true);
-  if (!options.ties && !earlier && options.model.has_link())
-    return assess_grades_if_any(group.votes, fit);
+  if (!options.ties && options.model.has_link()) return assess_grades_if_any(group.votes, fit);
   assessment by_sign = fit(false);
   if (has_grades(group.votes))
     by_sign.notes.push_back({"grades_by_sign", "grades count by their sign alone"});
@@ -97,16 +103,20 @@ inline void add_verdicts(group_findings& found, const io::data_group& group,
       found.assessed.report_sequential(c.system, members.systems.id(design.baseline), c.p);
   }
   found.assessed.notes.push_back(
-      {"sequential_test",
-       "each comparison with " + design.baseline +
-           " stopped at its verdict, and its p-value allows for that. A test that "
-           "stops early overstates the difference a little"});
+      {"sequential_test", "the test stops each comparison with " + design.baseline +
+                              " at its verdict, and the p-values allow for that. A test that stops "
+                              "early overstates the difference a little"});
+  if (const std::size_t open = found.undecided(); open > 0)
+    found.assessed.notes.push_back(
+        {"unfinished_test", "the test has left " + counted(open, "comparison") + " undecided"});
 }
 
 inline std::vector<pair_preference> ordered_preferences(const group_findings& found,
                                                         const vote_table& votes,
                                                         const rank_options& options) {
   auto pairs = preferences_of(votes, found.graded, options.cluster, options.control.threads);
+  if (!options.intervals)
+    for (pair_preference& p : pairs) p.mean_grade = {p.mean_grade.estimate};
   // A system that is in every pair serves as a reference, and so stands where a baseline would.
   std::optional<system_id> second = found.baseline;
   for (const system_id i : {pairs.front().a, pairs.front().b})
@@ -123,19 +133,20 @@ inline std::vector<pair_preference> ordered_preferences(const group_findings& fo
   return pairs;
 }
 
-/// `options.baseline` is the design's, if there is one.
+/// `graded` says whether any group has grades.
 inline group_findings find_in(const labelled_group& group, const std::optional<prior>& earlier,
-                              const std::optional<baseline_design>& design,
-                              const rank_options& options) {
+                              bool graded, const rank_options& options) {
   const io::data_group& data = group.data;
   group_findings found{assess_group(data, earlier, options), group.prefix(), options.model.name()};
   const bool rated = !data.ratings.rows.empty();
   const id_names& names = rated ? static_cast<const id_names&>(data.ratings) : data.votes;
-  found.graded = has_grades(data.votes);
+  found.graded = graded;
   found.answers = rated ? static_cast<double>(data.ratings.rows.size()) : data.votes.total();
   found.listeners = names.listeners.size();
   found.utterances = names.utterances.size();
-  if (design) add_verdicts(found, data, *design, options.seed);
+  if (const auto design = baseline_design::from_text(data.design);
+      design && design->baseline == options.baseline)
+    add_verdicts(found, data, *design, options.seed);
 
   const assessment& assessed = found.assessed;
   const bool few = names.systems.size() <= most_systems_unasked;
@@ -153,7 +164,7 @@ inline group_findings find_in(const labelled_group& group, const std::optional<p
   const bool draws = !options.plot.empty() || !options.report.empty();
   if (!rated && (few || options.preferences || draws))
     found.preferences = ordered_preferences(found, data.votes, options);
-  if (assessed.has_intervals() && (few || options.pairs) && !design)
+  if (assessed.has_intervals() && (few || options.pairs) && !found.design)
     found.assessed.notes.push_back(
         {"pairs_that_differ",
          fmt::format("pairs that differ, allowing for multiple comparisons (Holm, 5%): {} of {}",

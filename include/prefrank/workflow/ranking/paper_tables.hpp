@@ -44,14 +44,21 @@ inline int decimals_of_means(const group_findings& found) {
              : 2;
 }
 
+inline std::string with_interval(const group_findings& found) {
+  return found.assessed.has_intervals() ? ", with 95% interval" : "";
+}
+
 inline interval win_percent(const difference& d) {
   if (std::isnan(d.win_chance_lower)) return {100 * d.win_chance};
   return {100 * d.win_chance, math::not_a_number, 100 * d.win_chance_lower,
           100 * d.win_chance_upper};
 }
 
-inline std::string p_text(const difference& d) {
-  return std::isnan(d.adjusted_p) ? "" : io::display_p(d.adjusted_p);
+/// A sequential test that found no difference has only a bound, which would mislead.
+inline std::string p_text(const group_findings& found, const difference& d) {
+  const bool sequential = found.design && (d.a == found.baseline || d.b == found.baseline);
+  return std::isnan(d.adjusted_p) || (sequential && !d.differs()) ? ""
+                                                                  : io::display_p(d.adjusted_p);
 }
 
 /// Drops the columns that are blank throughout. All but `words` hold figures.
@@ -69,19 +76,24 @@ inline io::result_table tidied(io::result_table table,
   return table;
 }
 
-inline std::string about_p(const group_findings& found) {
-  return found.design ? " p allows for the repeated looks and for the number of comparisons."
-                      : " p is two-sided, with Holm's correction.";
+inline bool has_column(const io::result_table& table, std::string_view name) {
+  return std::ranges::count(table.columns, name) > 0;
 }
 
-inline std::string systems_caption(const group_findings& found) {
-  std::string text = found.prefix + (found.rated() ? "Mean ratings and scores" : "Scores") +
-                     (found.assessed.has_intervals() ? ", with 95% intervals." : ".") +
-                     " Higher is better.";
-  if (found.baseline)
-    text += " The win chance is against " + found.name(*found.baseline) + "." +
-            (found.assessed.has_intervals() ? about_p(found) : "");
-  return text;
+/// Tidies the table, and says what its p-values are if it has any.
+inline io::result_table finished(io::result_table table, const group_findings& found,
+                                 std::initializer_list<std::string_view> words) {
+  table = tidied(std::move(table), words);
+  table.caption = found.prefix + table.caption;
+  if (!has_column(table, "p")) return table;
+  if (found.design) {
+    table.caption += " Against " + found.design->baseline +
+                     ", p allows for the repeated looks and for the number of comparisons.";
+  } else {
+    table.caption += found.ranked().scores.size() > 2 ? " p is two-sided, with Holm's correction."
+                                                      : " p is two-sided.";
+  }
+  return table;
 }
 
 inline io::result_table systems_for_paper(const group_findings& found) {
@@ -92,7 +104,12 @@ inline io::result_table systems_for_paper(const group_findings& found) {
       ranked.components() > 1 + static_cast<std::size_t>(std::ranges::count(alone, true));
   const bool ranges = found.assessed.has_intervals() && ranks.size() > 2;
   const int decimals = decimals_of_means(found);
-  io::result_table table{.caption = systems_caption(found)};
+  io::result_table table{.caption =
+                             std::string(found.rated() ? "Mean ratings and scores" : "Scores") +
+                             (found.assessed.has_intervals() ? ", with 95% intervals." : ".") +
+                             " Higher is better."};
+  if (found.baseline && !std::isnan(found.gaps[*found.baseline].win_chance))
+    table.caption += " The win chance is against " + found.name(*found.baseline) + ".";
   for (const system_id i : ranked.order()) {
     const auto unless = [&](bool blank, const std::string& text) {
       return blank ? std::string() : text;
@@ -106,12 +123,12 @@ inline io::result_table systems_for_paper(const group_findings& found) {
                {"Mean", found.rated() ? with_reach(found.means[i], decimals) : ""},
                {"Score", unless(alone[i], with_ends(found.assessed.score(i), 2))},
                {"Win chance (%)", compared ? with_ends(win_percent(found.gaps[i]), 1) : ""},
-               {"p", compared ? p_text(found.gaps[i]) : ""},
+               {"p", compared ? p_text(found, found.gaps[i]) : ""},
                {"Verdict", compared && found.design ? word_of(found.verdicts[i].verdict) : ""}});
   }
   if (ranges && std::ranges::any_of(found.rank_bounds, [](auto r) { return r.lower != r.upper; }))
     table.caption += " Ranks in brackets are those that a system could have.";
-  return tidied(std::move(table), {"System", "Verdict", "Rank"});
+  return finished(std::move(table), found, {"System", "Verdict", "Rank"});
 }
 
 /// The pairs that a reader needs: the baseline's, if there is one.
@@ -139,12 +156,11 @@ inline io::result_table preferences_for_paper(const group_findings& found,
                                               const std::vector<pair_preference>& pairs) {
   std::map<std::size_t, std::string> p_of;
   for (const difference& d : found.baseline ? found.gaps : found.pairs)
-    if (d.a != d.b) p_of[pair_index(d.a, d.b)] = p_text(d);
+    if (d.a != d.b) p_of[pair_index(d.a, d.b)] = p_text(found, d);
   const bool ties = std::ranges::any_of(pairs, [](const pair_preference& p) { return p.ties > 0; });
-  io::result_table table{.caption = found.prefix + "Votes for each pair."};
+  io::result_table table{.caption = "Votes for each pair."};
   if (found.graded)
-    table.caption += " CMOS is the mean grade in favour of A, with its 95% interval.";
-  if (found.assessed.has_intervals() && !p_of.empty()) table.caption += about_p(found);
+    table.caption += " CMOS is the mean grade in favour of A" + with_interval(found) + ".";
   for (const pair_preference& p : pairs) {
     const auto share = [&](double count) {
       return fmt::format("{:.0f} ({:.1f}%)", count, 100 * count / p.votes());
@@ -157,21 +173,19 @@ inline io::result_table preferences_for_paper(const group_findings& found,
                {"CMOS", with_reach(p.mean_grade, 2)},
                {"p", p_of[pair_index(p.a, p.b)]}});
   }
-  return tidied(std::move(table), {"A", "B"});
+  return finished(std::move(table), found, {"A", "B"});
 }
 
 inline io::result_table pairs_for_paper(const group_findings& found) {
   io::result_table table{
-      .caption = found.prefix +
-                 "All pairs: A's lead in score and its win chance, with 95% intervals." +
-                 about_p(found)};
+      .caption = "All pairs: A's lead in score and its win chance, with 95% intervals."};
   for (const difference& d : found.pairs)
     table.add({{"A", found.name(d.a)},
                {"B", found.name(d.b)},
                {"Lead", with_ends(d.gap, 2)},
                {"Win chance (%)", with_ends(win_percent(d), 1)},
-               {"p", p_text(d)}});
-  return tidied(std::move(table), {"A", "B"});
+               {"p", p_text(found, d)}});
+  return finished(std::move(table), found, {"A", "B"});
 }
 
 /// The preferences, if they are few or asked for; the systems; and all pairs, if asked for.

@@ -13,26 +13,28 @@ namespace prefrank::workflow {
 namespace detail {
 
 /// "a, b and c", or "a, b, c, d and 9 more".
-inline std::string in_a_sentence(std::vector<std::string> items) {
+inline std::string in_a_sentence(std::vector<std::string> items, const std::string& joint = "and") {
   constexpr std::size_t most = 5;
   if (items.size() < 2 || items.size() > most) return listed(items, most - 1);
   const std::string last = std::move(items.back());
   items.pop_back();
-  return listed(items) + " and " + last;
+  return listed(items) + ' ' + joint + ' ' + last;
 }
 
 /// "(win chance 62%, 95% interval 57-67%; p = 0.003)".
 inline std::string evidence_in_words(const group_findings& found, const difference& d) {
   std::string size;
-  if (found.rated()) {
+  if (found.rated() && found.noted("uneven_listeners") == nullptr) {
     const int decimals = decimals_of_means(found);
     size = "mean " + figure(found.means[d.a].estimate, decimals) + " against " +
-           figure(found.means[d.b].estimate, decimals) + "; ";
+           figure(found.means[d.b].estimate, decimals);
   } else if (!std::isnan(d.win_chance_lower)) {
-    size = fmt::format("win chance {:.0f}%, 95% interval {:.0f}\u2013{:.0f}%; ", 100 * d.win_chance,
+    size = fmt::format("win chance {:.0f}%, 95% interval {:.0f}\u2013{:.0f}%", 100 * d.win_chance,
                        100 * d.win_chance_lower, 100 * d.win_chance_upper);
   }
-  return " (" + size + (d.adjusted_p < 0.001 ? "p < 0.001" : "p = " + p_text(d)) + ")";
+  if (const std::string p = p_text(found, d); !p.empty())
+    size += (size.empty() ? "" : "; ") + (d.adjusted_p < 0.001 ? "p < 0.001" : "p = " + p);
+  return size.empty() ? "" : " (" + size + ")";
 }
 
 inline verdict verdict_of(const group_findings& found, const difference& d) {
@@ -65,7 +67,8 @@ inline std::string comparisons_in_words(const group_findings& found, std::vector
       names = {"All " + counted(gaps.size(), "other system")};
     std::string claim = (one ? " is " : " are ") + word_of(wanted) + " than " + other;
     if (wanted == verdict::undecided)
-      claim = (one ? " is not shown to differ from " : " are not shown to differ from ") + other;
+      claim = (one ? " is" : " are") +
+              ((found.design ? " undecided against " : " not shown to differ from ") + other);
     if (wanted == verdict::no_difference && found.design)
       claim = fmt::format(" {} no difference from {} as large as a {:g}% win chance",
                           one ? "shows" : "show", other, 100 * found.design->each.win_chance);
@@ -73,7 +76,10 @@ inline std::string comparisons_in_words(const group_findings& found, std::vector
             (one ? names[0].substr(0, names[0].size() - figures.size()) + claim + figures
                  : in_a_sentence(names) + claim);
   }
-  return text + ".";
+  return text + "." +
+         (apart.empty()
+              ? ""
+              : " No comparison joins " + in_a_sentence(apart, "or") + " to " + other + ".");
 }
 
 /// Each system's gap to the one that is in every pair, if there is one, as the test of all pairs
@@ -96,8 +102,13 @@ inline std::string leader_in_words(const group_findings& found) {
   const auto count =
       static_cast<std::size_t>(std::ranges::count(ranked.component, ranked.component[best]));
   if (count < 2) return "No two systems were compared.";
-  std::string text = found.name(best) + " ranks first of " + counted(count, "system");
-  if (count < ranked.scores.size()) text += " that were compared with each other";
+  std::string text =
+      found.name(best) +
+      (ranked.ranks()[ranked.order()[1]] == 1 ? " shares first place among " : " ranks first of ") +
+      counted(count, "system");
+  if (count < ranked.scores.size())
+    text +=
+        fmt::format(" (no comparison joins them to the other {})", ranked.scores.size() - count);
   if (!found.assessed.has_intervals()) return text + ". There are no tests.";
   std::vector<std::string> rivals;
   for (const difference& d : found.pairs)
@@ -107,12 +118,13 @@ inline std::string leader_in_words(const group_findings& found) {
         found.rank_bounds[i].lower <= found.rank_bounds[best].upper)
       rivals.push_back(found.name(i));
   if (rivals.empty()) return text + ", and is better than all the others.";
-  return text + ", but is not shown to be better than " + in_a_sentence(rivals) + ".";
+  return text + ", but is not shown to be better than " + in_a_sentence(rivals, "or") + ".";
 }
 
 inline std::string data_in_words(const group_findings& found) {
-  std::string noun = found.graded ? "graded comparisons" : "preference votes";
-  if (found.rated()) noun = "ratings";
+  std::string noun = found.graded ? "graded comparison" : "preference vote";
+  if (found.rated()) noun = "rating";
+  if (found.answers != 1) noun += 's';
   std::string text = fmt::format("We collected {:.0f} {} of {}", found.answers, noun,
                                  counted(found.ranked().scores.size(), "system"));
   if (found.listeners > 0) text += " from " + counted(found.listeners, "listener");
@@ -129,10 +141,14 @@ inline std::string model_in_words(const group_findings& found) {
   std::string text;
   if (const note* const pairing = found.noted("pairing"))
     text = "The " + pairing->text.str() + ", and the higher one counts as a win. ";
+  if (found.noted("uneven_listeners") != nullptr)
+    text +=
+        "Listeners did not rate all systems equally often, which can sway the means but not the "
+        "scores. ";
   text += "Scores come from " + model;
   const auto& parameters = found.assessed.parameters;
   const bool position = !parameters.empty() && parameters.back().name == position_effect;
-  if (parameters.size() > (position ? 1U : 0U)) {
+  if (parameters.size() > (position ? 1U : 0U) || found.noted("grades_fitted") != nullptr) {
     text += ", with a threshold between each two answers (a cumulative-link model)";
   } else if (found.rated() ||
              std::ranges::any_of(found.preferences, [](auto& p) { return p.ties > 0; })) {
@@ -164,6 +180,7 @@ inline std::string tests_in_words(const group_findings& found, const rank_option
                found.design->baseline, 100 * found.design->each.power,
                100 * found.design->each.win_chance,
                counted(found.design->each.comparisons, "comparison"));
+  if (found.design) return text;
   const auto& family = found.baseline ? found.gaps : found.pairs;
   const auto tests = static_cast<std::size_t>(
       std::ranges::count_if(family, [](const difference& d) { return !std::isnan(d.p); }));
@@ -174,19 +191,34 @@ inline std::string tests_in_words(const group_findings& found, const rank_option
          (found.baseline ? " with " + found.name(*found.baseline) : "") + ". ";
 }
 
+inline std::string design_in_words(const group_findings& found) {
+  if (!found.design) return "";
+  const comparison_design& each = found.design->each;
+  return fmt::format(
+      "Each comparison with {} was a sequential test (a double triangular test){}, planned for "
+      "{:g}% power at "
+      "a win chance of {:g}%, with a two-sided error rate of 5% over all looks and {}. {}",
+      found.design->baseline, found.graded ? " on the grades' signs" : "", 100 * each.power,
+      100 * each.win_chance, counted(each.comparisons, "comparison"),
+      found.undecided() > 0
+          ? fmt::format("Of these, {} had not reached a verdict. ", found.undecided())
+          : "");
+}
+
 }  // namespace detail
 
 inline std::string answer_in_words(const group_findings& found) {
   std::vector<difference> gaps = found.baseline ? found.gaps : detail::gaps_to_reference(found);
-  if (gaps.empty() && found.pairs.size() == 1) gaps = found.pairs;
-  return found.prefix + (gaps.empty() || !found.assessed.has_intervals()
+  if (gaps.empty() && found.ranked().scores.size() == 2) gaps = found.pairs;
+  return found.prefix + (gaps.empty() || !(found.assessed.has_intervals() || found.design)
                              ? detail::leader_in_words(found)
                              : detail::comparisons_in_words(found, std::move(gaps)));
 }
 
 inline std::string methods_in_words(const group_findings& found, const rank_options& options) {
   return found.prefix + detail::data_in_words(found) + detail::model_in_words(found) +
-         detail::tests_in_words(found, options) + "The analysis used prefrank.";
+         detail::tests_in_words(found, options) + detail::design_in_words(found) +
+         "The analysis used prefrank.";
 }
 
 }  // namespace prefrank::workflow
