@@ -35,9 +35,10 @@ target_link_libraries(prefrank_core INTERFACE Eigen3::Eigen Boost::headers Threa
 # The listener's page is kept as HTML, CSS and JavaScript, and becomes one header here.
 set(PREFRANK_MADE_INCLUDE ${PROJECT_BINARY_DIR}/made)
 set(page include/prefrank/live/page)
-foreach(kind html css js)
-  file(READ ${page}/listener.${kind} listener_${kind})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/listener.${kind})
+foreach(name listener.html listener.css listener.js player.js forms.js server.js)
+  string(MAKE_C_IDENTIFIER ${name} variable)
+  file(READ ${page}/${name} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/${name})
 endforeach()
 configure_file(${page}/listener_page.hpp.in
   ${PREFRANK_MADE_INCLUDE}/prefrank/live/listener_page.hpp @ONLY)

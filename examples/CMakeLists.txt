@@ -2,7 +2,8 @@ if(PREFRANK_BUILD_CLI)
   find_package(CLI11 2 QUIET)
   if(NOT TARGET prefrank::live OR NOT CLI11_FOUND)
     message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
-                        "soxr, xxHash, OpenMP, SQLite, cpp-httplib, libcurl and OpenSSL. "
+                        "soxr, xxHash, OpenMP, SQLite, cpp-httplib, toml++, libebur128, "
+                        "libcurl and OpenSSL. "
                         "For the headers alone, set PREFRANK_BUILD_CLI=OFF.")
   endif()
   add_library(prefrank_devices OBJECT cli/devices.cpp)
@@ -10,7 +11,8 @@ if(PREFRANK_BUILD_CLI)
   target_link_libraries(prefrank_devices PUBLIC prefrank::workflow ${CMAKE_DL_LIBS})
 
   # The commands of each group share most of their templates, and so are compiled as one file.
-  set(on_votes cli/rank.cpp cli/next.cpp cli/simulate.cpp cli/plan.cpp cli/study.cpp cli/serve.cpp)
+  set(on_votes cli/rank.cpp cli/next.cpp cli/simulate.cpp cli/plan.cpp cli/study.cpp cli/serve.cpp
+    cli/records.cpp)
   set(on_audio cli/pairs.cpp cli/train.cpp cli/evaluate.cpp cli/score.cpp cli/judge.cpp
     cli/fetch.cpp)
   prefrank_program(prefrank ${on_votes} ${on_audio} cli/main.cpp cli/output.cpp)

@@ -13,6 +13,7 @@ void add_simulate(CLI::App& app);
 void add_plan(CLI::App& app);
 void add_study(CLI::App& app);
 void add_serve(CLI::App& app);
+void add_records(CLI::App& app);
 void add_pairs(CLI::App& app);
 void add_train(CLI::App& app);
 void add_evaluate(CLI::App& app);

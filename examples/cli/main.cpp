@@ -29,9 +29,10 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", PREFRANK_VERSION);
   app.require_subcommand(1);
   app.formatter(std::make_shared<plain_help>());
-  for (const auto add : {cli::add_rank, cli::add_next, cli::add_simulate, cli::add_plan,
-                         cli::add_study, cli::add_serve, cli::add_pairs, cli::add_train,
-                         cli::add_evaluate, cli::add_score, cli::add_judge, cli::add_fetch})
+  for (const auto add :
+       {cli::add_rank, cli::add_next, cli::add_simulate, cli::add_plan, cli::add_study,
+        cli::add_serve, cli::add_records, cli::add_pairs, cli::add_train, cli::add_evaluate,
+        cli::add_score, cli::add_judge, cli::add_fetch})
     add(app);
   try {
     app.parse(argc, argv);

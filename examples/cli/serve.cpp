@@ -1,4 +1,4 @@
-// prefrank serve, and prefrank export
+// prefrank serve
 #include <atomic>
 #include <csignal>
 #include <prefrank/live/server.hpp>
@@ -37,16 +37,6 @@ void run_serve(serve_flags& flags) {
   server.run([] { return interrupted.load(); });
 }
 
-struct export_flags {
-  std::string database;
-  workflow::output_format format = workflow::output_format::csv;
-  bool listeners = false;
-};
-
-void run_export(export_flags& flags) {
-  print(live::export_test(flags.database, flags.listeners), flags.format);
-}
-
 void add_test_flags(CLI::App& command, live::test_settings& test) {
   const auto add_seconds = [&](const char* flag, double& value, const char* help) {
     return command.add_option(flag, value, help)->capture_default_str();
@@ -61,7 +51,8 @@ void add_test_flags(CLI::App& command, live::test_settings& test) {
         command.add_option("--checks", test.checks, "Attention checks for each listener")
             ->check(up_to(100, 0))
             ->capture_default_str(),
-        command.add_option("--code", test.code, "One completion code for all (default: one each)"),
+        command.add_option("--code", test.code,
+                           "One code for all who complete the test (default: one each)"),
         add_budget(command, test.budget),
         add_seconds("--expire", test.expire, "Seconds until an unanswered trial goes to another"),
         add_seconds("--patience", test.patience,
@@ -69,13 +60,6 @@ void add_test_flags(CLI::App& command, live::test_settings& test) {
     flag->group("The test");
   add_selector(command, test.selector, test.selecting);
   add_seed(command, test.seed);
-}
-
-void add_export(CLI::App& app) {
-  const auto [command, flags] = add_command(app, "export", "The votes of a live test", run_export);
-  command->add_option("database", flags->database, "A file from `prefrank serve`")->required();
-  add_format(*command, flags->format);
-  command->add_flag("--listeners", flags->listeners, "The listeners and their codes instead");
 }
 
 }  // namespace
@@ -88,7 +72,10 @@ void add_serve(CLI::App& app) {
   flags->command = added;
   options.control.progress = show_progress;
   options.test.spell = as_flag;
-  command.add_option("audio", options.audio, audio_help)->required();
+  command.add_option("audio", options.audio, audio_help);
+  command
+      .add_option("--study", options.study, "A whole study's description. Flags replace its keys")
+      ->type_name("FILE.toml");
   command.add_option("--db", options.database, "The test's file. It keeps the votes and the flags")
       ->type_name("FILE")
       ->required();
@@ -100,7 +87,6 @@ void add_serve(CLI::App& app) {
   add_prior(command, options.prior);
   add_system_exclude(command, flags->read);
   add_test_flags(command, options.test);
-  add_export(app);
 }
 
 }  // namespace cli

@@ -7,12 +7,14 @@
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <numbers>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include "prefrank/audio/audio_index.hpp"
+#include "prefrank/audio/loudness.hpp"
 #include "prefrank/audio/stimulus.hpp"
 #include "prefrank/core/parallel.hpp"
 #include "prefrank/io/content_hash.hpp"
@@ -27,14 +29,15 @@ class stimulus_set {
     std::filesystem::path file;
     std::string hash{};  ///< Of the file's bytes.
     double seconds = 0;
-    double level = 0;
+    double level = 0;  ///< Its loudness_of().
     double peak = 0;
     int rate = 0;
     std::size_t channels = 0;
   };
 
   /// Reads every clip. Throws input_error, which names those that cannot be played. With
-  /// `match_levels`, each is served at the median level.
+  /// `match_levels`, each is served at the median loudness. Files whose system is not on the
+  /// roster, such as references, are served alike.
   stimulus_set(const audio_index& audio, bool match_levels, const parallel_options& parallel = {})
       : members_(audio.members), match_levels_(match_levels) {
     std::vector<facts*> all;
@@ -53,7 +56,8 @@ class stimulus_set {
                         " cannot be played: " + detail::listed(problems, most_named));
     std::vector<std::pair<double, key>> levels;
     levels.reserve(clips_.size());
-    for (const auto& [where, clip] : clips_) levels.emplace_back(clip.level, where);
+    for (const auto& [where, clip] : clips_)
+      if (where.first < members_.systems.size()) levels.emplace_back(clip.level, where);
     std::tie(usual_level_, typical_) = lower_median(levels);
     for (const facts* clip : all) {
       rate_ = std::max(rate_, clip->rate);
@@ -77,10 +81,16 @@ class stimulus_set {
     return clip.wav(own_gain(known) / highest_peak_);
   }
 
-  /// Names the clips that are missing, and those that are much louder than the rest.
+  /// The root mean square at which a usual clip is served, roughly.
+  [[nodiscard]] double served_level() const {
+    return usual_level_ / highest_peak_ / std::numbers::sqrt2;
+  }
+
+  /// Names the clips that are missing, and those that are much louder or quieter than the rest.
   void add_notes(const note_sink& notes) const {
     std::vector<std::string> missing;
     std::vector<std::string> loud;
+    std::vector<std::string> quiet;
     for (utterance_id u = 0; u < members_.utterances.size(); ++u) {
       std::vector<std::pair<double, key>> levels;
       for (system_id s = 0; s < members_.systems.size(); ++s) {
@@ -90,20 +100,26 @@ class stimulus_set {
           missing.push_back(missing.size() < most_named ? name_of({s, u}) : "...");
         }
       }
-      const double usual = std::min(lower_median(levels).first, 2 * usual_level_);
+      const double usual =
+          std::clamp(lower_median(levels).first, usual_level_ / 2, 2 * usual_level_);
       for (const auto& [level, where] : levels)
-        if (level > 2 * usual && !match_levels_)
-          loud.push_back(
-              fmt::format("{} (+{:.0f} dB)", name_of(where), 20 * std::log10(level / usual)));
+        if (const double decibels = 20 * std::log10(level / usual);
+            std::abs(decibels) > 6 && !match_levels_)
+          (decibels > 0 ? loud : quiet)
+              .push_back(fmt::format("{} ({:+.0f} dB)", name_of(where), decibels));
     }
     if (!missing.empty())
       notes.push_back({"missing_clips",
                        "missing, and so never asked: " + detail::listed(missing, most_named + 1)});
-    if (!loud.empty())
-      notes.push_back(
-          {"loud_clips", "much louder than the other clips, which can sway listeners (" +
-                             option_named("match_levels") +
-                             " evens them out): " + detail::listed(loud, most_named)});
+    const auto name_odd = [&](const char* code, const std::string& how,
+                              const std::vector<std::string>& odd) {
+      if (!odd.empty())
+        notes.push_back({code, "much " + how + " than the other clips, which can sway listeners (" +
+                                   option_named("match_levels") +
+                                   " evens them out): " + detail::listed(odd, most_named)});
+    };
+    name_odd("loud_clips", "louder", loud);
+    name_odd("quiet_clips", "quieter", quiet);
     if (highest_peak_ > 1)
       notes.push_back({"lowered_clips",
                        fmt::format("every clip is lowered by {:.1f} dB, so that none overloads",
@@ -125,7 +141,7 @@ class stimulus_set {
 
   static facts inspect(const std::filesystem::path& file) {
     const stimulus clip = read_stimulus(file);
-    return {file,        hash_of(file), clip.seconds(),      clip.level(),
+    return {file,        hash_of(file), clip.seconds(),      loudness_of(clip),
             clip.peak(), clip.rate,     clip.channels.size()};
   }
 

@@ -26,6 +26,7 @@ class bounded_server : public httplib::Server {
       taken_ += count;
       return count;
     }
+    [[nodiscard]] bool has_read() const { return taken_ > 0; }
     ssize_t write(const char* from, std::size_t size) override { return inner_->write(from, size); }
     [[nodiscard]] bool is_readable() const override { return inner_->is_readable(); }
     [[nodiscard]] bool is_writable() const override { return inner_->is_writable(); }
@@ -42,17 +43,20 @@ class bounded_server : public httplib::Server {
   };
 
   bool process_and_close_socket(socket_t socket) override {
+    bool spoke = false;
     const bool served = httplib::detail::process_client_socket(
         socket, read_timeout_sec_, 0, write_timeout_sec_, 0, [&](httplib::Stream& stream) {
           bounded_stream bounded(stream);
           bool closed = false;
-          return process_request(bounded, true, closed, nullptr);
+          const bool done = process_request(bounded, true, closed, nullptr);
+          spoke = bounded.has_read();
+          return done;
         });
     // Closing on unread bytes resets the connection, and the client would miss the refusal.
     shutdown(socket, SHUT_WR);
     std::array<char, 16384> unread{};
     const auto end = clock::now() + std::chrono::seconds(5);
-    while (clock::now() < end && recv(socket, unread.data(), unread.size(), 0) > 0) {
+    while (spoke && clock::now() < end && recv(socket, unread.data(), unread.size(), 0) > 0) {
     }
     close(socket);
     return served;

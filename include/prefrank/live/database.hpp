@@ -24,13 +24,14 @@ using clip_hashes = std::map<std::pair<std::string, std::string>, std::string>;
 struct stored_test {
   std::string settings;  ///< As JSON.
   clip_hashes clips;
-  std::vector<entry> entries{};
+  std::vector<entry> entries{};  ///< As the present format has them.
+  std::int64_t version = 0;      ///< Of the file.
 };
 
 namespace detail {
 
 inline constexpr std::int64_t application_id = 0x7072726b;  // "prrk"
-inline constexpr std::int64_t format_version = 1;
+inline constexpr std::int64_t format_version = 2;
 
 template <class Work>
 auto about_file(const std::string& path, const Work& work) try {
@@ -49,13 +50,34 @@ inline bool is_new(const connection& file, const std::string& path) {
   return file.number("PRAGMA page_count") == 0 && std::filesystem::file_size(path) == 0;
 }
 
+/// Ids follow the order of the clips, as an audio index's do.
+inline id_names names_in(const clip_hashes& clips) {
+  id_names names;
+  for (const auto& [clip, hash] : clips) {
+    names.systems.add(clip.first);
+    names.utterances.add(clip.second);
+  }
+  return names;
+}
+
+/// Version 1 had no endings. They follow from each listener's votes and checks, as they do now.
+inline void add_endings(stored_test& test) {
+  const ledger book(names_in(test.clips), test.entries, 1);
+  for (entry& e : test.entries)
+    if (e.kind == entry_kind::finish)
+      e.about.a = static_cast<system_id>(
+          book.listeners[e.listener].ending_after_trials(study_description{}.fail_after));
+}
+
 inline stored_test contents(const connection& file) {
   if (file.number("PRAGMA application_id") != application_id)
     throw storage_error("it is not the database of a prefrank test");
-  if (const auto version = file.number("PRAGMA user_version"); version != format_version)
-    throw storage_error(fmt::format("its format has version {}, and this prefrank reads version {}",
-                                    version, format_version));
   stored_test test;
+  test.version = file.number("PRAGMA user_version");
+  if (test.version < 1 || test.version > format_version)
+    throw storage_error(
+        fmt::format("its format has version {}, and this prefrank reads up to version {}",
+                    test.version, format_version));
   for (statement row = file.prepare("SELECT json FROM settings"); row.next_row();)
     test.settings = row.text(0);
   for (statement row = file.prepare("SELECT system, utterance, hash FROM clips"); row.next_row();)
@@ -72,6 +94,11 @@ inline stored_test contents(const connection& file) {
                             {0, row.number<id>(4), row.number<id>(5), row.number<id>(6)},
                             row.number<outcome>(7),
                             row.text(8)});
+  }
+  try {
+    if (test.version == 1) add_endings(test);
+  } catch (const input_error& error) {
+    throw storage_error(std::string("it is damaged: ") + error.what());
   }
   return test;
 }
@@ -91,14 +118,10 @@ inline void create_tables(const connection& file, const clip_hashes& clips) {
 
 }  // namespace detail
 
-/// Ids follow the order of the clips, as an audio index's do. The path is for a message.
-inline ledger ledger_of(const stored_test& test, const std::string& path) try {
-  id_names names;
-  for (const auto& [clip, hash] : test.clips) {
-    names.systems.add(clip.first);
-    names.utterances.add(clip.second);
-  }
-  return {std::move(names), test.entries};
+/// The path is for a message.
+inline ledger ledger_of(const stored_test& test, const std::string& path,
+                        std::size_t flag_after) try {
+  return {detail::names_in(test.clips), test.entries, flag_after};
 } catch (const input_error& error) {
   throw input_error(path + ": it is damaged: " + error.what());
 }
@@ -106,7 +129,13 @@ inline ledger ledger_of(const stored_test& test, const std::string& path) try {
 /// Also while a server runs. Throws input_error.
 inline stored_test read_test(const std::string& path) {
   if (!std::filesystem::is_regular_file(path)) throw input_error(path + ": there is no such file");
-  return detail::about_file(path, [&] { return detail::contents(detail::opened(path)); });
+  return detail::about_file(path, [&] {
+    const connection file = detail::opened(path);
+    stored_test test;
+    file.transaction(
+        [&] { test = detail::contents(file); });  // A migration cannot come between its reads.
+    return test;
+  });
 }
 
 /// Holds the file against any other server.
@@ -127,8 +156,7 @@ class database {
   void describe(const std::string& settings, const clip_hashes& clips) {
     detail::about_file(path_, [&] {
       const bool begins = detail::is_new(file_, path_);
-      file_.run("PRAGMA journal_mode = DELETE");
-      file_.run("PRAGMA synchronous = EXTRA");
+      write_safely();
       file_.transaction([&] {
         if (begins) detail::create_tables(file_, clips);
         file_.run("DELETE FROM settings");
@@ -139,15 +167,37 @@ class database {
 
   /// On the disk once it returns. Throws storage_error.
   void append(std::size_t first, std::span<const entry> entries) {
-    file_.transaction([&] {
-      statement insert = file_.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-      for (auto id = static_cast<std::int64_t>(first); const entry& e : entries)
-        insert.run(id++, static_cast<int>(e.kind), e.time, e.listener, e.about.a, e.about.b,
-                   e.about.utterance, grade_of(e.result), e.text);
+    file_.transaction([&] { insert(first, entries); });
+  }
+
+  /// Puts these in the place of all entries, in the present format. A kill leaves the old ones or
+  /// the new ones, and no byte of the old ones stays in the file. Throws input_error.
+  void replace_entries(std::span<const entry> entries) {
+    detail::about_file(path_, [&] {
+      write_safely();
+      file_.run("PRAGMA secure_delete = ON");
+      file_.run("VACUUM");  // Free pages may still hold copies of old rows.
+      file_.transaction([&] {
+        file_.run("DELETE FROM entries");
+        insert(0, entries);
+        file_.run(fmt::format("PRAGMA user_version = {}", detail::format_version));
+      });
     });
   }
 
  private:
+  void write_safely() const {
+    file_.run("PRAGMA journal_mode = DELETE");
+    file_.run("PRAGMA synchronous = EXTRA");
+  }
+
+  void insert(std::size_t first, std::span<const entry> entries) const {
+    statement row = file_.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (auto id = static_cast<std::int64_t>(first); const entry& e : entries)
+      row.run(id++, static_cast<int>(e.kind), e.time, e.listener, e.about.a, e.about.b,
+              e.about.utterance, grade_of(e.result), e.text);
+  }
+
   struct close_file {
     void operator()(std::FILE* file) const { (void)std::fclose(file); }
   };
@@ -165,7 +215,7 @@ class database {
     if (fcntl(fileno(file.get()), F_OFD_SETLK, &first_byte) == 0) return file;
     throw input_error(path +
                       (errno == EAGAIN || errno == EACCES
-                           ? ": another server is running on it"
+                           ? ": another server is running on it; stop that first"
                            : ": it cannot be locked: " + std::generic_category().message(errno)));
   }
 

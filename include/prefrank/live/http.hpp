@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <chrono>
 #include <functional>
@@ -10,7 +11,7 @@
 #include <utility>
 
 #include "prefrank/core/error.hpp"
-#include "prefrank/live/bounded_server.hpp"
+#include "prefrank/live/growing_pool.hpp"
 #include "prefrank/live/request.hpp"
 
 namespace prefrank::live {
@@ -22,7 +23,8 @@ class web_server : bounded_server {
   /// Port 0 is any free one. Throws input_error if the address cannot be had.
   web_server(const std::string& host, int port) : port_(port) {
     // A connection holds a thread, so none is kept open. Slow phones may still hold many.
-    new_task_queue = [] { return new httplib::ThreadPool(256); };
+    new_task_queue = [] { return new growing_pool; };
+    allow_more_open_files();
     set_keep_alive_max_count(1);
     set_tcp_nodelay(true);
     set_write_timeout(30);
@@ -38,7 +40,7 @@ class web_server : bounded_server {
          {"Content-Security-Policy",
           "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
           "connect-src 'self'; media-src blob:; img-src data:; base-uri 'none'; form-action "
-          "'none'"}});
+          "'self'"}});
     set_pre_routing_handler([](const httplib::Request& asked, httplib::Response& reply) {
       // Replies go whole and plain. A list of ranges would multiply them, and Brotli is slow.
       auto& changed = const_cast<httplib::Request&>(asked);
@@ -103,6 +105,15 @@ class web_server : bounded_server {
   }
 
  private:
+  /// Each connection is an open file, and the usual limit is 1024.
+  static void allow_more_open_files() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur =
+        std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 2 * growing_pool::most_threads));
+    (void)setrlimit(RLIMIT_NOFILE, &limit);
+  }
+
   /// The status for a request that is refused before its body is read, or zero.
   static int early_refusal(const httplib::Request& asked) {
     if (asked.path.size() > 256) return 414;

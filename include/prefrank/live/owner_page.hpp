@@ -1,10 +1,11 @@
 // The owner's view of a live test.
 #pragma once
 
-#include "prefrank/core/tally.hpp"
-#include "prefrank/live/ledger.hpp"
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "prefrank/live/tables.hpp"
-#include "prefrank/live/test_settings.hpp"
 #include "prefrank/report/html.hpp"
 #include "prefrank/workflow/rank.hpp"
 
@@ -12,30 +13,23 @@ namespace prefrank::live {
 
 namespace detail {
 
-inline constexpr std::size_t most_rows = 1000;
-
-inline std::string section(const std::string& title, io::result_table table) {
-  const std::size_t count = table.rows.size();
-  if (count == 0) return io::element("h2", title) + io::element("p", "None.");
-  table.rows.resize(std::min(count, most_rows));
-  return io::element("h2", title) +
-         (count > most_rows ? io::element("p", fmt::format("The first {} of {}.", most_rows, count))
-                            : "") +
-         io::html_table(table);
-}
-
 inline std::string progress(const ledger& book, const test_settings& settings,
                             const std::string& status) {
-  const auto finished =
-      std::ranges::count_if(book.listeners, [](auto& who) { return !who.code.empty(); });
+  std::vector<std::string> endings;
+  for (std::uint8_t k = 0; std::string word : words_for(ending{})) {
+    const auto count = std::ranges::count(book.listeners, std::optional(static_cast<ending>(k++)),
+                                          &listener::ended);
+    std::ranges::replace(word, '_', ' ');
+    if (count > 0) endings.push_back(fmt::format("{} {}", count, word));
+  }
   const auto out = std::ranges::count_if(book.questions, &question::is_out);
   return io::html_list(
              {fmt::format(
                   "{}{}, {} of them flagged", counted(book.votes, "vote"),
                   settings.budget ? fmt::format(" of a budget of {}", *settings.budget) : "",
                   book.flagged_votes),
-              fmt::format("{}, of whom {} finished", counted(book.listeners.size(), "listener"),
-                          finished),
+              counted(book.listeners.size(), "listener") +
+                  (endings.empty() ? "" : ": " + listed(endings)),
               fmt::format("{} out", counted(static_cast<std::size_t>(out), "trial")),
               fmt::format("Selector {}: {}", settings.selector.name(), status)}) +
          (settings.budget
@@ -43,49 +37,95 @@ inline std::string progress(const ledger& book, const test_settings& settings,
               : "");
 }
 
+/// Each verdict so far, and how many more votes and listeners it will probably take.
+inline std::string verdicts_section(const workflow::group_findings& found, const ledger& book,
+                                    const test_settings& settings) {
+  if (!found.design) return "";
+  io::result_table table;
+  std::size_t votes = 0;
+  for (system_id i = 0; i < found.verdicts.size(); ++i) {
+    if (i == found.baseline) continue;
+    const comparison_result& c = found.verdicts[i];
+    table.add({{"system", found.name(i)},
+               {"verdict", word_of(c.verdict)},
+               {"votes", c.votes},
+               {"votes_to_go", c.votes_to_go}});
+    votes += c.votes_to_go;
+  }
+  // Nobody hears a pair twice on one utterance.
+  const std::size_t each = std::min(
+      settings.trials, std::max<std::size_t>(found.undecided(), 1) * book.names.utterances.size());
+  return io::element("h2", "Against " + found.design->baseline) + io::html_table(table) +
+         (votes == 0
+              ? ""
+              : io::element(
+                    "p",
+                    fmt::format("Still needed, if the leads go on as they are: about {}, from {}.",
+                                counted(votes, "vote"),
+                                counted((votes + each - 1) / each, "listener"))));
+}
+
 inline std::string ranking_section(const ledger& book, const test_settings& settings) try {
   if (book.votes == book.flagged_votes)
     return io::element("p", "There are no unflagged votes yet.");
-  const io::dataset data = unflagged_data(book, design_text(settings, book.names.systems.size()));
   const workflow::rank_options options{.model = settings.model,
                                        .control = {.spell = settings.spell}};
-  return workflow::findings_html(workflow::rank(data, options).groups[0], options);
+  std::string html;
+  for (const auto& found : workflow::rank(unflagged_data(book, settings), options).groups)
+    html += verdicts_section(found, book, settings) + io::element("h2", "Ranking") +
+            workflow::findings_html(found, options);
+  return html;
 } catch (const convergence_error& error) {
   return io::element("p", error.cause().str(settings.spell));
 }
 
-inline io::result_table pairs_table(const vote_table& votes) {
-  io::result_table table{{"system_a", "system_b", "votes", "wins_of_a"}, {}, 1};
-  auto pairs = tally_of(votes).pairs;
-  std::ranges::sort(pairs, {}, [](const auto& p) { return std::tuple(-p.votes(), p.a, p.b); });
-  for (const pair_total& p : pairs)
-    table.rows.push_back(
-        {votes.systems[p.a], votes.systems[p.b], workflow::whole_votes(p.votes()), p.wins});
-  return table;
+/// The latest thousand of these listeners, each with a button that sets them aside or undoes that.
+inline std::string listeners_section(const std::string& title, const ledger& book,
+                                     const io::result_table& everyone, bool flagged_only) {
+  constexpr std::size_t most_rows = 1000;
+  std::vector<std::size_t> ids;
+  for (std::size_t id = book.listeners.size(); id-- > 0;)
+    if (book.listeners[id].flagged || !flagged_only) ids.push_back(id);
+  std::string html = io::element("h2", title);
+  if (ids.empty()) return html + io::element("p", "None.");
+  if (ids.size() > most_rows)
+    html += io::element("p", fmt::format("The latest {} of {}.", most_rows, ids.size()));
+  ids.resize(std::min(ids.size(), most_rows));
+  io::result_table table;
+  table.decimals = everyone.decimals;
+  for (const std::size_t id : ids) {
+    workflow::named_cells cells;
+    for (std::size_t k = 0; k < everyone.columns.size(); ++k)
+      if (io::is_one_of(everyone.columns[k], {"listener", "outcome", "votes", "checks", "missed",
+                                              "flagged", "started", "seconds"}))
+        cells.emplace_back(everyone.columns[k], everyone.rows[id][k]);
+    table.add(std::move(cells));
+  }
+  return html + io::html_table(table, [&](std::size_t row) {
+           const bool aside = book.listeners[ids[row]].set_aside;
+           return fmt::format("<form method=post action={}/{}><button>{}</button></form>",
+                              aside ? "restore" : "set-aside", ids[row],
+                              aside ? "Restore" : "Set aside");
+         });
 }
 
 }  // namespace detail
 
 inline std::string owner_page(const ledger& book, const test_settings& settings,
                               const std::string& status, const std::vector<note>& notes) {
-  const vote_table votes = book.unflagged_votes();
   const io::result_table everyone = listeners_table(book);
-  io::result_table flagged{everyone.columns, {}, everyone.decimals};
-  for (std::size_t id = 0; id < book.listeners.size(); ++id)
-    if (book.listeners[id].flagged()) flagged.rows.push_back(everyone.rows[id]);
   return io::html_page(
       "Listening test",
-      io::element("p", settings.question) +
-          "<p><a href=votes.csv>Export the votes</a> · <a href=listeners.csv>Export the "
-          "listeners</a> · "
-          "<a href=preview/>Preview the test</a></p>\n" +
+      io::element("p", settings.questions()[settings.steering()].text) +
+          "<p>Export <a href=votes.csv>the votes</a>, <a href=listeners.csv>the listeners</a>, "
+          "<a href=approve.txt>those to approve</a> or <a href=bonuses.txt>their bonuses</a>. "
+          "<a href=preview/>Preview the test</a>.</p>\n" +
           io::element("h2", "Progress") + detail::progress(book, settings, status) +
           (notes.empty() ? ""
                          : io::element("h2", "Warnings") + io::html_notes(notes, settings.spell)) +
-          io::element("h2", "Ranking") + detail::ranking_section(book, settings) +
-          detail::section("Flagged listeners", flagged) +
-          detail::section("Votes for each pair", detail::pairs_table(votes)) +
-          detail::section("Listeners", everyone));
+          detail::ranking_section(book, settings) + "<a id=listeners></a>" +
+          detail::listeners_section("Flagged listeners", book, everyone, true) +
+          detail::listeners_section("Listeners", book, everyone, false));
 }
 
 }  // namespace prefrank::live

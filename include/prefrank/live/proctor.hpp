@@ -1,46 +1,27 @@
 // The rules of a live test: what each listener is asked, and which answers count. It knows nothing
-// of threads, disks or HTTP. Every change is an entry, added to entries().
+// of threads, disks or HTTP. Every change is an entry, added to entries(). Times are in
+// milliseconds.
+//
+// Pending trials hold no place in the budget: the votes that come first count. So a closed tab
+// keeps nobody waiting, and at the very end a few answers are refused.
 #pragma once
 
 #include <map>
+#include <set>
 
-#include "prefrank/audio/stimulus_set.hpp"
 #include "prefrank/experiment/listening_test.hpp"
-#include "prefrank/live/ledger.hpp"
+#include "prefrank/live/question_clips.hpp"
+#include "prefrank/live/screening.hpp"
 #include "prefrank/live/secret.hpp"
-#include "prefrank/live/test_settings.hpp"
 #include "prefrank/select/any_selector.hpp"
-#include "prefrank/workflow/selector_choice.hpp"
 
 namespace prefrank::live {
 
-/// A request that is not granted, with its HTTP status.
-struct refusal : std::runtime_error {
-  int status;
-  refusal(int code, const std::string& cause) : std::runtime_error(cause), status(code) {}
-};
-
-/// With neither a token nor a code, the listener must wait and ask again.
-struct turn {
-  std::string token;
-  std::string code;
-  std::size_t done = 0;  ///< Both count checks as well as trials.
-  std::size_t total = 0;
-};
-
-struct clip_choice {
-  io::stimulus_set::key clip;
-  std::optional<std::uint64_t> noise_seed{};
-};
-
-inline id_names names_of(const io::stimulus_set& clips) {
-  return {clips.members().systems, clips.members().utterances};
-}
-
 namespace detail {
 
+/// If the clock has stepped back, there is no telling, and nothing may wait for it to catch up.
 inline bool has_passed(double seconds, std::int64_t since, std::int64_t now) {
-  return static_cast<double>(now) - static_cast<double>(since) >= 1000 * seconds;
+  return now < since || static_cast<double>(now) - static_cast<double>(since) >= 1000 * seconds;
 }
 
 }  // namespace detail
@@ -58,98 +39,126 @@ class proctor {
         selector_(
             settings_.selector.make(settings_.selecting, clips.members().systems, settings_.prior)),
         entries_(std::move(entries)),
-        book_(replayed ? std::move(*replayed) : ledger(names_of(clips), entries_)),
+        book_(replayed ? std::move(*replayed)
+                       : ledger(names_of(clips), entries_, study().flag_after)),
         test_(resumed_test()) {}
 
-  /// The same trial again, until it is answered or expires. Times are in milliseconds.
-  turn next(const std::string& name, std::int64_t now) {
+  /// The same trial again, until it is answered or expires. Nothing is recorded of a visitor who
+  /// has answered nothing, unless they come too late.
+  turn next(const visitor& person, std::int64_t now) {
     expire_old_trials(now);
-    const listener_id id = join(name, now);
+    if (!book_.names.listeners.find(person.name) && !is_over()) {
+      if (const auto form = open_form({}, study())) return {*form};
+      if (!person.ready) return {step::instructions};
+    }
+    const listener_id id = join(person, now);
     const listener& who = book_.listeners[id];
     const auto pending = [&] {
       const question* const q = open_question(who);
-      return q != nullptr && !q->expired ? q->asked.text : "";
+      return q != nullptr && !q->expired ? q : nullptr;
     };
-    if (who.code.empty() && pending().empty()) move_on(id, now);
-    return {pending(), who.code, who.votes + who.checks, settings_.trials + settings_.checks};
+    const bool has_ended = who.ended && (who.ended != ending::too_late || is_over());
+    if (!has_ended && (pending() == nullptr || (who.votes == 0 && is_over())))
+      if (const auto stay = move_on(id, person.ready, now)) return {*stay};
+    if (const question* const q = pending()) return trial_turn(*q, who);
+    const ending how = who.ended.value_or(ending::completed);
+    return {
+        .state = step::done, .ended = how, .code = who.code, .link = settings_.page_for(how).link};
   }
 
-  void answer(const std::string& name, const std::string& token, outcome result, std::int64_t now) {
-    if (result == outcome::tie && !settings_.ties)
-      throw refusal(400, "This test needs a preference.");
+  void consent(const visitor& person, bool agrees, std::int64_t now) {
+    fill_in(step::consent, person,
+            {.kind = entry_kind::consent, .result = agrees ? outcome::a : outcome::b}, now);
+  }
+
+  void survey(const visitor& person, const nlohmann::json& answers, std::int64_t now) {
+    fill_in(step::survey, person,
+            {.kind = entry_kind::survey,
+             .text = nlohmann::json(survey_answers(answers, study())).dump()},
+            now);
+  }
+
+  /// One grade for each question. A positive one favours A.
+  void answer(const std::string& name, const std::string& token,
+              const std::vector<std::int64_t>& grades, std::int64_t now) {
     const auto position = book_.tokens.find(token);
     if (!position) throw refusal(404, "There is no such trial.");
     const question& q = book_.questions[*position];
-    const listener_id id = q.asked.listener;
-    if (book_.names.listeners[id] != name) throw refusal(403, "This is another listener's trial.");
+    const listener& who = book_.listeners[q.asked.listener];
+    if (book_.names.listeners[q.asked.listener] != name)
+      throw refusal(403, "This is another listener's trial.");
+    entry given = answer_entry(q.asked, grades, settings_);
     if (q.result) throw refusal(409, "This trial is already answered.");
     expire_old_trials(now);
-    const listener& who = book_.listeners[id];
-
-    if (&q != open_question(who) || (q.expired && test_.full()))
+    if (&q != open_question(who) || (q.is_trial() && is_spent()))
       throw refusal(410, "This trial has expired.");
-    const trial& about = q.asked.about;
-    if (unfetched_.contains({token, outcome::a}) || unfetched_.contains({token, outcome::b}))
-      throw refusal(422, "Both clips must be played first.");
-    const auto length = [&](auto system) {
-      return clips_->clips().at({system, about.utterance}).seconds;
-    };
+    if (const auto left = unfetched_.find(token); left != unfetched_.end() && !left->second.empty())
+      throw refusal(422, "Every clip must be played first.");
     // A little slack allows for the clocks.
-    if (now >= q.asked.time &&
-        !detail::has_passed(0.9 * (length(about.a) + length(about.b)), q.asked.time, now))
-      throw refusal(425, "Both clips must be played to the end first.");
+    if (!detail::has_passed(0.9 * listening_seconds(q.asked, study(), *clips_), q.asked.time, now))
+      throw refusal(425, "Every clip must be played to the end first.");
 
-    const bool was_flagged = who.flagged();
-    add({.kind = entry_kind::answer, .time = now, .listener = id, .result = result});
-    if (who.flagged() != was_flagged) test_ = resumed_test();
-    if (q.is_check()) return;
-    if (who.flagged()) {
+    unfetched_.erase(token);
+    const bool was_flagged = who.flagged;
+    const outcome result = given.result;
+    add(std::move(given), q.asked.listener, now);
+    if (who.flagged != was_flagged) test_ = resumed_test();
+    if (!q.is_trial()) return;
+    const trial& about = q.asked.about;
+    if (who.flagged) {
       test_.expire(about.id);
-      test_.set_budget(unflagged_budget());
     } else {
-      test_.tell(about.id, result);
+      test_.tell(about.id,
+                 test_.state().trials()[about.id].asked.a == about.a ? result : flipped(result));
     }
   }
 
-  clip_choice play(const std::string& token, outcome side) {
+  clip_choice play(const std::string& token, const std::string& name) {
     const auto position = book_.tokens.find(token);
     const question* const q = position ? &book_.questions[*position] : nullptr;
-    if (q == nullptr || q != open_question(book_.listeners[q->asked.listener]))
-      throw refusal(404, "No open trial has this clip.");
-    unfetched_.erase({token, side});
-    const trial& about = q->asked.about;
-    clip_choice chosen{{side == outcome::a ? about.a : about.b, about.utterance}};
-    if (q->is_check() && side != q->asked.result) chosen.noise_seed = *position;
-    return chosen;
+    if (q != nullptr && q == open_question(book_.listeners[q->asked.listener]))
+      if (const auto all = clips_of(q->asked, study()); all.contains(name)) {
+        if (const auto left = unfetched_.find(token); left != unfetched_.end())
+          left->second.erase(name);
+        return all.at(name);
+      }
+    throw refusal(404, "No open trial has this clip.");
   }
 
-  /// A clip of this trial cannot be read. If that lasts, its listener gets the code.
+  /// A clip of this trial cannot be read. That is not the listener's fault, so if it lasts, they
+  /// have completed the test.
   void cannot_play(const std::string& token, std::int64_t now) {
     const auto position = book_.tokens.find(token);
     if (!position ||
         !detail::has_passed(settings_.patience, book_.questions[*position].asked.time, now))
       return;
     const listener_id id = book_.questions[*position].asked.listener;
-    if (book_.listeners[id].code.empty()) finish(id, now);
+    if (!book_.listeners[id].ended) finish(id, ending::completed, now);
+  }
+
+  /// Leaves a listener's votes out, as for missed checks, or takes that back.
+  void set_aside(std::size_t id, bool aside, std::int64_t now) {
+    if (id >= book_.listeners.size()) throw refusal(404, "There is no such listener.");
+    add({.kind = entry_kind::set_aside, .result = aside ? outcome::a : outcome::b},
+        static_cast<listener_id>(id), now);
+    test_ = resumed_test();
   }
 
   void expire_old_trials(std::int64_t now) {
-    for (; oldest_ < book_.questions.size(); ++oldest_) {
-      const question& q = book_.questions[oldest_];
-      if (!q.is_out()) continue;
-      if (!detail::has_passed(settings_.expire, q.asked.time, now)) return;
-      test_.expire(q.asked.about.id);
-      add({entry_kind::expire, now, q.asked.listener});
+    while (const question* const q = oldest_pending()) {
+      if (!is_spent() && !detail::has_passed(settings_.expire, q->asked.time, now)) break;
+      expire(*q, now);
     }
+    test_.set_budget(is_spent() ? 0 : no_budget);
   }
 
   /// Goes back to how things were after so many entries.
   void roll_back(std::size_t count) {
     entries_.resize(count);
-    book_ = {names_of(*clips_), entries_};
+    book_ = {names_of(*clips_), entries_, study().flag_after};
     test_ = resumed_test();
     oldest_ = 0;
-    std::erase_if(unfetched_, [&](const auto& clip) { return !book_.tokens.find(clip.first); });
+    std::erase_if(unfetched_, [&](const auto& clips) { return !book_.tokens.find(clips.first); });
   }
 
   [[nodiscard]] const std::vector<entry>& entries() const { return entries_; }
@@ -159,85 +168,172 @@ class proctor {
   [[nodiscard]] std::string status() { return workflow::state_of(test_); }
 
  private:
+  [[nodiscard]] const study_description& study() const { return settings_.study; }
+
+  /// Flagged votes were paid for too.
+  [[nodiscard]] bool is_spent() const {
+    return book_.votes >= settings_.budget.value_or(no_budget);
+  }
+  [[nodiscard]] bool is_over() {
+    const test_status now = test_.status();
+    return now != test_status::running && now != test_status::waiting;
+  }
+
   [[nodiscard]] listening_test<any_selector> resumed_test() const {
     listening_test test{workflow::roster_for(clips_->members(), settings_.selecting),
                         selector_,
-                        {unflagged_budget(), settings_.seed}};
+                        {is_spent() ? 0 : no_budget, settings_.seed}};
     test.resume({names_of(*clips_), book_.events()});
     return test;
   }
 
-  /// Flagged votes were paid for too.
-  [[nodiscard]] std::size_t unflagged_budget() const {
-    const std::size_t all = settings_.budget.value_or(no_budget);
-    return all - std::min(all, book_.flagged_votes);
+  [[nodiscard]] const question* open_question(const listener& who) const {
+    const question* const latest = who.latest ? &book_.questions[*who.latest] : nullptr;
+    if (latest == nullptr || latest->result || who.ended) return nullptr;
+    return latest->asked.kind == entry_kind::gold && clips_of(latest->asked, study()).empty()
+               ? nullptr
+               : latest;
   }
 
-  [[nodiscard]] question* open_question(const listener& who) {
-    question* const latest = who.latest ? &book_.questions[*who.latest] : nullptr;
-    return latest != nullptr && !latest->result && who.code.empty() ? latest : nullptr;
+  const question* oldest_pending() {
+    while (oldest_ < book_.questions.size() && !book_.questions[oldest_].is_out()) ++oldest_;
+    return oldest_ < book_.questions.size() ? &book_.questions[oldest_] : nullptr;
   }
 
-  listener_id join(const std::string& name, std::int64_t now) {
-    if (const auto known = book_.names.listeners.find(name)) return *known;
+  /// Gives up the oldest pending trial, if an attentive listener would have answered it by now. Its
+  /// vote still counts if it comes. Returns whether there was one.
+  bool free_idle_trial(std::int64_t now) {
+    constexpr double seconds_to_choose = 3;
+    const question* const q = oldest_pending();
+    if (q == nullptr ||
+        !detail::has_passed(1.5 * listening_seconds(q->asked, study(), *clips_) + seconds_to_choose,
+                            q->asked.time, now))
+      return false;
+    expire(*q, now);
+    return true;
+  }
+
+  void expire(const question& q, std::int64_t now) {
+    test_.expire(q.asked.about.id);
+    add({entry_kind::expire}, q.asked.listener, now);
+  }
+
+  listener_id join(const visitor& person, std::int64_t now) {
+    if (const auto known = book_.names.listeners.find(person.name)) return *known;
     if (book_.listeners.size() >= most_listeners) throw refusal(403, "This test is full.");
-    if (test_.state().out() >= most_out) throw refusal(429, "Too many people are listening.");
+    if (test_.state().out() >= most_out && !free_idle_trial(now))
+      throw refusal(429, "Too many people are listening.");
     const auto id = static_cast<listener_id>(book_.listeners.size());
-    add({.kind = entry_kind::join, .time = now, .listener = id, .text = name});
+    add({.kind = entry_kind::join, .text = person.name}, id, now);
+    if (person.platform_ids != visitor{}.platform_ids)
+      add({.kind = entry_kind::arrive, .text = nlohmann::json(person.platform_ids).dump()}, id,
+          now);
     return id;
   }
 
-  void move_on(listener_id id, std::int64_t now) {
+  void fill_in(step form, const visitor& person, entry answers, std::int64_t now) {
+    const auto known = book_.names.listeners.find(person.name);
+    const listener who = known ? book_.listeners[*known] : listener{};
+    if (turned_away(who, study()) || open_form(who, study()) != form)
+      throw refusal(409, "This form is not open.");
+    add(std::move(answers), join(person, now), now);
+  }
+
+  [[nodiscard]] turn trial_turn(const question& q, const listener& who) const {
+    turn own{step::trial,
+             q.asked.text,
+             stage::test,
+             who.votes + who.checks,
+             settings_.trials + settings_.checks,
+             sentence_of(q.asked, study(), clips_->members())};
+    if (q.asked.kind == entry_kind::tones)
+      std::tie(own.part, own.done, own.total) =
+          std::tuple{stage::headphones, who.tones, study().headphone_trials};
+    if (q.asked.kind == entry_kind::practice)
+      std::tie(own.part, own.done, own.total) =
+          std::tuple{stage::practice, who.practice, study().practice};
+    return own;
+  }
+
+  /// Puts a question or ends the listener's part. If it does neither, it says what the page shows.
+  std::optional<step> move_on(listener_id id, bool ready, std::int64_t now) {
     const listener& who = book_.listeners[id];
-    const std::int64_t since =
-        waiting_since_.contains(id) ? waiting_since_.extract(id).mapped() : now;
+    random_engine random{secret_bits()};
+    if (const auto reason = turned_away(who, study())) {
+      finish(id, *reason, now);
+    } else if (who.votes == 0 && is_over()) {
+      finish(id, ending::too_late, now);
+    } else if (const auto form = open_form(who, study())) {
+      return form;
+    } else if (!ready) {
+      return step::instructions;
+    } else if (who.votes == 0 && who.tones < study().headphone_trials) {
+      put(drawn_tones(random), id, now);
+    } else if (who.votes == 0 && who.practice < study().practice) {
+      put(drawn_practice(*clips_, random), id, now);
+    } else if (!put_trial_or_finish(id, random, now)) {
+      return step::wait;
+    }
+    return std::nullopt;
+  }
+
+  /// Returns false if the listener must wait for others' answers.
+  bool put_trial_or_finish(listener_id id, random_engine& random, std::int64_t now) {
+    const listener& who = book_.listeners[id];
     const std::size_t trials_left = settings_.trials - std::min(settings_.trials, who.votes);
     const std::size_t checks_left = settings_.checks - std::min(settings_.checks, who.checks);
+    while (trials_left > 0 && test_.status() == test_status::waiting && free_idle_trial(now)) {
+    }
     // The first check is among the first five, so that few leave unchecked. The others fall
     // anywhere, and those that are left come before the code.
-    random_engine random{secret_bits()};
     const bool checks_now = checks_left > 0 && test_.status() == test_status::running &&
                             (random.below(trials_left + checks_left) < checks_left ||
                              (who.checks == 0 && who.votes + random.below(5) >= 4));
     if (trials_left > 0 && !checks_now) {
-      if (const auto asked = test_.ask_unheard(id)) {
-        put({entry_kind::ask, now, id, *asked});
-        return;
+      if (auto asked = test_.ask_unheard(id)) {
+        // The test's own sides take turns, so a listener who knew one trial's would know the
+        // next's.
+        if (random.coin()) std::swap(asked->a, asked->b);
+        waiting_since_.erase(id);
+        put({.kind = entry_kind::ask, .about = *asked}, id, now);
+        return true;
       }
       if (test_.status() == test_status::waiting &&
-          !detail::has_passed(settings_.patience, since, now)) {
-        waiting_since_[id] = since;
-        return;
-      }
+          !detail::has_passed(settings_.patience, waiting_since_.try_emplace(id, now).first->second,
+                              now))
+        return false;
     }
     if (checks_left > 0 && (who.votes > 0 || test_.status() == test_status::running)) {
-      const auto& all = clips_->members().produced;
-      const auto system = static_cast<system_id>(random.below(all.size()));
-      put({entry_kind::check,
-           now,
-           id,
-           {0, system, system, all[system][random.below(all[system].size())]},
-           random.coin() ? outcome::a : outcome::b});
+      put(drawn_check(study(), clips_->members(), id * settings_.checks + who.checks, random), id,
+          now);
     } else {
-      finish(id, now);
+      finish(id, who.ending_after_trials(study().fail_after), now);
     }
+    return true;
   }
 
-  void finish(listener_id id, std::int64_t now) {
+  void finish(listener_id id, ending how, std::int64_t now) {
+    waiting_since_.erase(id);
+    const ending_page page = settings_.page_for(how);
+    // The first letter is the outcome's: completed, failed, screened out, no consent, or too late.
+    const std::string own =
+        fmt::format("{}{:010X}", std::string_view("CFSNT").at(static_cast<std::size_t>(how)),
+                    secret_bits() >> 24U);
     add({.kind = entry_kind::finish,
-         .time = now,
-         .listener = id,
-         .text = settings_.code.empty() ? fmt::format("C{:010X}", secret_bits() >> 24U)
-                                        : settings_.code});
+         .about = {.a = static_cast<system_id>(how)},
+         .text = page.code.empty() && page.link.empty() ? own : page.code},
+        id, now);
   }
 
-  void put(entry asked) {
+  void put(entry asked, listener_id id, std::int64_t now) {
     asked.text = fresh_token();
-    for (const outcome side : {outcome::a, outcome::b}) unfetched_.emplace(asked.text, side);
-    add(std::move(asked));
+    for (const auto& [name, clip] : clips_of(asked, study())) unfetched_[asked.text].insert(name);
+    add(std::move(asked), id, now);
   }
 
-  void add(entry e) {
+  void add(entry e, listener_id id, std::int64_t now) {
+    e.listener = id;
+    e.time = now;
     book_.apply(e);
     entries_.push_back(std::move(e));
   }
@@ -248,9 +344,9 @@ class proctor {
   std::vector<entry> entries_;
   ledger book_;
   listening_test<any_selector> test_;
-  std::size_t oldest_ = 0;  // No question before this one is out.
-  /// Clips of open questions that nobody has fetched. After a restart, the page may hold them all.
-  std::set<std::pair<std::string, outcome>> unfetched_;
+  std::size_t oldest_ = 0;  // No question before this one is pending.
+  /// By token: the clips that nobody has fetched. After a restart, the page may hold them all.
+  std::map<std::string, std::set<std::string>> unfetched_;
   std::map<listener_id, std::int64_t> waiting_since_;
 };
 

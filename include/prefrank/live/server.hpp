@@ -11,7 +11,9 @@
 
 #include "prefrank/live/audio_checks.hpp"
 #include "prefrank/live/http.hpp"
+#include "prefrank/live/records.hpp"
 #include "prefrank/live/site.hpp"
+#include "prefrank/live/study/study_file.hpp"
 
 namespace prefrank::live {
 
@@ -22,6 +24,8 @@ struct server_options {
   /// The names of the settings that replace the stored ones. By default, all do.
   std::optional<std::set<std::string>> given{};
   workflow::prior_input prior{};
+  /// A TOML file. Its keys replace the stored settings, and those of `test` that `given` lacks.
+  std::filesystem::path study{};
   std::string host = "127.0.0.1";
   int port = 8000;  ///< Zero is any free one.
   workflow::job_control control{};
@@ -35,28 +39,55 @@ class server {
     if (options.host.empty()) throw input_error(option_named("host") + " is blank");
     io::reserve_standard_streams();
     std::vector<note>& notes = opening_.notes;
-    test_settings settings = options.test;
+    const study_file study = options.study.empty() ? study_file{} : read_study(options.study);
+    std::optional<std::set<std::string>> given = options.given;
+    std::set<std::string> from_file = study.given;
+    if (given) {
+      std::erase_if(from_file, [&](const std::string& name) { return given->contains(name); });
+      given->insert(from_file.begin(), from_file.end());
+    }
+    test_settings settings = overlaid(options.test, study.settings, from_file);
     settings.id = fresh_token();
 
     if (std::filesystem::exists(options.database)) file_.emplace(options.database);
     std::optional<stored_test> stored = file_ ? file_->read() : std::nullopt;
     std::optional<ledger> book;
     if (stored) {
-      book = ledger_of(*stored, options.database);
-      settings =
-          resumed_settings(stored->settings, settings, options.given, book->votes > 0, notes);
+      const bool has_votes = ledger_of(*stored, options.database, 1).votes > 0;
+      settings = resumed_settings(stored->settings, settings, given, has_votes, notes);
+      book = ledger_of(*stored, options.database, settings.study.flag_after);
       notes.push_back({"resumed", "the test goes on from " + detail::counted(book->votes, "vote")});
     }
-    check_settings(settings);
+    const auto place = [&](const std::string& key) {
+      return study.places.contains(key) ? study.places.at(key) : "";
+    };
+    try {
+      check_settings(settings);
+    } catch (const input_error& error) {
+      for (const remedy& named : error.cause().remedies())
+        if (!place(named.name).empty()) throw input_error(place(named.name) + error.cause());
+      throw;
+    }
+    note_study(settings, notes);
 
-    io::read_options read;
-    for (const std::string& system : settings.excluded) read.exclude.emplace_back("system", system);
-    const io::audio_index audio = io::read_audio_index(options.audio, read, notes);
-    check_pairs(audio, notes);
-    if (const auto earlier = options.prior.load(audio.members.systems, notes))
+    if (options.audio.empty() && study.audio.empty())
+      throw input_error(
+          "a test needs its audio: a folder or a table, which a study file may also name");
+    const io::audio_index audio = read_test_audio(
+        options.audio.empty() ? study.audio : options.audio, settings, place, notes);
+    const workflow::prior_input prior = options.prior.empty() && !study.prior.empty()
+                                            ? workflow::prior_input(study.prior)
+                                            : options.prior;
+    if (const auto earlier = prior.load(audio.members.systems, notes))
       settings.prior = earlier->aligned_to(audio.members.systems);
-    const std::string description = to_json_text(settings);
     clips_.emplace(audio, settings.match_levels, options.control.stage("checking"));
+    if (std::exchange(settings.reference_hash, reference_hash(*clips_)) !=
+            reference_hash(*clips_) &&
+        book && book->votes > 0)
+      throw input_error(options.database +
+                        ": its test began on other clips of the reference; put them back, or name "
+                        "a new database");
+    const std::string description = to_json_text(settings);
     const clip_hashes hashes = hashes_of(*clips_);
     if (stored) check_same_audio(options.database, stored->clips, hashes);
     std::vector<note> about_audio;
@@ -64,6 +95,7 @@ class server {
     note_sink(notes).append(about_audio);
 
     web_.emplace(options.host, options.port);
+    if (stored && stored->version < detail::format_version) file_->replace_entries(stored->entries);
     pages_.emplace(
         *clips_,
         proctor(*clips_, settings, stored ? std::move(stored->entries) : std::vector<entry>{},
@@ -86,6 +118,12 @@ class server {
   }
 
  private:
+  static void note_study(const test_settings& settings, const note_sink& notes) {
+    if (const auto names = untranslated_texts(settings.study); !names.empty())
+      notes.push_back({"untranslated", "these [texts] are still in English: " +
+                                           detail::listed(names, names.size())});
+  }
+
   void add_links(const std::string& address) {
     const std::string host = address == "0.0.0.0" || address == "::" ? "localhost" : address;
     const std::string root = fmt::format(
@@ -107,18 +145,5 @@ class server {
   std::optional<web_server> web_;
   std::optional<site> pages_;  // Last, since it uses the file and the clips until it ends.
 };
-
-/// The table "votes", or "listeners", of a test's database. It works while a server runs.
-inline workflow::job_result export_test(const std::string& database, bool listeners = false) {
-  const stored_test stored = read_test(database);
-  const ledger book = ledger_of(stored, database);
-  const std::string design = stored_design(stored.settings, book.names.systems.size());
-  return {{{listeners ? "listeners" : "votes",
-            listeners ? listeners_table(book) : votes_table(book, design)}},
-          {},
-          {{"totals",
-            fmt::format("{} from {}; {} flagged", detail::counted(book.votes, "vote"),
-                        detail::counted(book.listeners.size(), "listener"), book.flagged_votes)}}};
-}
 
 }  // namespace prefrank::live

@@ -1,15 +1,13 @@
 // What each address of a live test answers. docs/live.md lists them.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "prefrank/core/note.hpp"
-#include "prefrank/live/durable_test.hpp"
-#include "prefrank/live/listener_page.hpp"
+#include "prefrank/live/listener_api.hpp"
 #include "prefrank/live/owner_page.hpp"
+#include "prefrank/live/payments.hpp"
 #include "prefrank/live/request.hpp"
 #include "prefrank/live/secret.hpp"
 #include "prefrank/live/sqlite.hpp"
@@ -19,70 +17,16 @@ namespace prefrank::live {
 
 namespace detail {
 
-using nlohmann::json;
-
-inline std::int64_t now() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
-
-inline response json_response(const json& body, int status = 200) {
-  return {status, "application/json", body.dump()};
-}
-
 inline bool take_prefix(std::string_view& path, std::string_view prefix) {
   if (!path.starts_with(prefix)) return false;
   path.remove_prefix(prefix.size());
   return true;
 }
 
-inline std::string field(const json& body, const std::string& name) {
-  const auto found = body.find(name);
-  if (found == body.end() || !found->is_string())
-    throw refusal(400, "The request needs a JSON object with the text field '" + name + "'.");
-  return found->get<std::string>();
-}
-
-inline std::string listener_in(const json& body) {
-  const std::string name = io::with_plain_spaces(io::trimmed(field(body, "listener")));
-  if (name.empty() || name.size() > 128 || io::printable(name) != name)
-    throw refusal(400, "A listener's id needs 1 to 128 printable characters.");
-  // Everyone with such a link would be one listener.
-  if (name.starts_with("{{") || name.starts_with("${"))
-    throw refusal(400,
-                  "The link has a placeholder for your id. Please open it from the study's page.");
-  return name;
-}
-
-inline outcome outcome_named(std::string_view word) {
-  if (word == "a") return outcome::a;
-  if (word == "b") return outcome::b;
-  if (word == "tie") return outcome::tie;
-  throw refusal(400, "The winner must be a, b or tie.");
-}
-
-inline response take_turn(durable_test& test, const request& asked, bool answers) {
-  // Another site's page cannot send this type without the browser asking us first.
-  if (!asked.type.starts_with("application/json"))
-    throw refusal(415, "The request must be application/json.");
-  const json body = json::parse(asked.body, nullptr, false);
-  const std::string name = listener_in(body);
-  turn next;
-  test.change([&](proctor& rules) {
-    if (answers)
-      rules.answer(name, field(body, "trial"), outcome_named(field(body, "winner")), now());
-    next = rules.next(name, now());
-  });
-  if (!next.code.empty()) return json_response({{"state", "done"}, {"code", next.code}});
-  if (next.token.empty()) return json_response({{"state", "wait"}});
-  return json_response(
-      {{"state", "trial"}, {"trial", next.token}, {"done", next.done}, {"total", next.total}});
-}
-
 inline test_settings for_preview(test_settings settings) {
   settings.budget.reset();
   settings.selector = workflow::selector_kind::balanced;
-  if (settings.code.empty()) settings.code = "PREVIEW";
+  if (settings.page_for(ending::completed).code.empty()) settings.code = "PREVIEW";
   return settings;
 }
 
@@ -125,29 +69,25 @@ class site {
  private:
   response for_listener(durable_test& test, const request& asked, std::string_view path) {
     if (asked.posts) {
-      if (path == "/api/next" || path == "/api/vote")
-        return detail::take_turn(test, asked, path == "/api/vote");
+      if (detail::take_prefix(path, "/api/") &&
+          io::is_one_of(path, {"next", "vote", "consent", "survey"}))
+        return detail::take_turn(test, asked, path);
     } else if (path == "/") {
-      return {200, "text/html; charset=utf-8", std::string(listener_html)};
+      return {200, "text/html; charset=utf-8", detail::listener_page(settings_.study)};
     } else if (path == "/listener.css") {
       return {200, "text/css; charset=utf-8", std::string(listener_css)};
-    } else if (path == "/listener.js") {
-      return {200, "text/javascript; charset=utf-8", std::string(listener_js)};
+    } else if (const auto script = listener_scripts().find(path);
+               script != listener_scripts().end()) {
+      return {200, "text/javascript; charset=utf-8", std::string(script->second)};
     } else if (path == "/api/test") {
-      return detail::json_response({{"id", settings_.id},
-                                    {"question", settings_.question},
-                                    {"instructions", settings_.instructions},
-                                    {"ties", settings_.ties},
-                                    {"total", settings_.trials + settings_.checks},
-                                    {"preview", &test == &preview_}});
+      return detail::json_response(detail::test_json(settings_, &test == &preview_));
     } else if (path == "/audio/volume") {
       return sound({clips_->typical()});
-    } else if (detail::take_prefix(path, "/audio/") &&
-               (path.ends_with("/a") || path.ends_with("/b"))) {
-      const std::string token(path.substr(0, path.size() - 2));
-      const outcome side = detail::outcome_named(path.substr(path.size() - 1));
+    } else if (detail::take_prefix(path, "/audio/") && path.find('/') != std::string_view::npos) {
+      const std::string token(path.substr(0, path.find('/')));
+      const std::string name(path.substr(token.size() + 1));
       try {
-        return sound(test.look([&](proctor& rules) { return rules.play(token, side); }));
+        return sound(test.look([&](proctor& rules) { return rules.play(token, name); }));
       } catch (const io::clip_error&) {
         test.change([&](proctor& rules) { rules.cannot_play(token, detail::now()); });
         throw;
@@ -158,20 +98,33 @@ class site {
 
   response for_owner(const request& asked, std::string_view path) {
     if (detail::take_prefix(path, "/preview")) return for_listener(preview_, asked, path);
-    if (asked.posts || !io::is_one_of(path, {"/", "/votes.csv", "/listeners.csv"}))
+    if (const bool aside = path.starts_with("/set-aside/");
+        asked.posts && detail::take_prefix(path, aside ? "/set-aside/" : "/restore/")) {
+      const double id = std::clamp(io::to_number(path).value_or(-1), -1.0, 1e9);
+      if (id < 0) throw refusal(404, "There is no such listener.");
+      test_.change([&](proctor& rules) {
+        rules.set_aside(static_cast<std::size_t>(id), aside, detail::now());
+      });
+      return {303, "text/plain", "", {{"Location", "../#listeners"}}};
+    }
+    if (asked.posts ||
+        !io::is_one_of(path, {"/", "/votes.csv", "/listeners.csv", "/approve.txt", "/bonuses.txt"}))
       throw refusal(404, "There is no such page. The owner's link ends with a slash.");
     try {
       test_.change([](proctor& rules) { rules.expire_old_trials(detail::now()); });
     } catch (const storage_error& error) {
       report(error.what());  // The votes can still be seen, and exported.
     }
-    const ledger book(names_of(*clips_), test_.stored_entries());
+    const ledger book(names_of(*clips_), test_.stored_entries(), settings_.study.flag_after);
+    if (path.ends_with(".txt"))
+      return {200, "text/plain; charset=utf-8",
+              payments_text(book, settings_,
+                            path == "/approve.txt" ? payment_list::approve : payment_list::bonuses,
+                            {})};
     if (path != "/")
       return {200,
               "text/csv; charset=utf-8",
-              to_csv(path == "/votes.csv"
-                         ? votes_table(book, design_text(settings_, book.names.systems.size()))
-                         : listeners_table(book)),
+              to_csv(path == "/votes.csv" ? votes_table(book, settings_) : listeners_table(book)),
               {{"Content-Disposition", "attachment"}}};
     const std::string status = test_.look([](proctor& rules) { return rules.status(); });
     std::vector<note> notes = warnings_;
@@ -188,6 +141,7 @@ class site {
   }
 
   response sound(const clip_choice& chosen) {
+    if (chosen.tones) return {200, "audio/wav", chosen.tones->sound(clips_->served_level()).wav(1)};
     if (chosen.noise_seed) return {200, "audio/wav", clips_->wav(chosen.clip, chosen.noise_seed)};
     std::unique_lock lock(mutex_);
     const auto known = ready_.find(chosen.clip);
@@ -206,7 +160,7 @@ class site {
   void report(const std::string& problem) {
     const std::scoped_lock lock(mutex_);
     std::int64_t& last = reported_at_[problem];
-    if (detail::now() - last < 60'000) return;
+    if (!detail::has_passed(60, last, detail::now())) return;
     last = detail::now();
     problems_.push_back({"server_problem", problem});
   }

@@ -2,6 +2,7 @@
 // restart needs none of them.
 #pragma once
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "prefrank/core/math.hpp"
 #include "prefrank/core/prior.hpp"
+#include "prefrank/live/study/description.hpp"
 #include "prefrank/workflow/scoring_model.hpp"
 #include "prefrank/workflow/selector_choice.hpp"
 
@@ -25,7 +27,7 @@ struct test_settings {
   std::size_t checks = 0;
   double expire = 300;  ///< Seconds.
   double patience = 60;
-  std::string code{};  ///< Empty: each listener gets their own.
+  std::string code{};  ///< For those who complete the test. Empty: each gets their own.
   std::optional<std::size_t> budget{};
   workflow::selector_choice selector{};  ///< One of your own must be given at every start.
   workflow::selector_options selecting{};
@@ -33,6 +35,28 @@ struct test_settings {
   speller spell{};
   aligned_prior prior{};
   std::uint64_t seed = 1;
+  study_description study{};
+  std::string reference_hash{};  ///< Of the reference's clips. The server sets it.
+
+  [[nodiscard]] std::vector<trial_question> questions() const {
+    if (!study.questions.empty()) return study.questions;
+    return {{.name = "preference", .text = question, .ties = ties, .steers = true}};
+  }
+
+  /// The position of the question that chooses the pairs.
+  [[nodiscard]] std::size_t steering() const {
+    const auto found = std::ranges::find_if(study.questions, &trial_question::steers);
+    return found == study.questions.end()
+               ? 0
+               : static_cast<std::size_t>(found - study.questions.begin());
+  }
+
+  [[nodiscard]] ending_page page_for(ending how) const {
+    const auto own = study.endings.find(word_of(how));
+    ending_page page = own == study.endings.end() ? ending_page{} : own->second;
+    if (how == ending::completed && !code.empty()) page.code = code;
+    return page;
+  }
 };
 
 namespace detail {
@@ -43,7 +67,28 @@ using nlohmann::json;
 
 enum class change : std::uint8_t { any_time, before_votes, with_selector };
 
+inline void for_each_study_setting(auto& s, auto visit) {
+  visit("questions", s.questions, change::before_votes);
+  visit("reference", s.reference, change::before_votes);
+  visit("sentences", s.sentences, change::any_time);
+  visit("consent", s.consent, change::before_votes);
+  visit("survey", s.survey, change::any_time);
+  visit("headphone-trials", s.headphone_trials, change::any_time);
+  visit("headphone-pass", s.headphone_pass, change::any_time);
+  visit("practice", s.practice, change::any_time);
+  visit("gold", s.gold, change::any_time);
+  visit("flag-after", s.flag_after, change::any_time);
+  visit("fail-after", s.fail_after, change::any_time);
+  visit("outcomes", s.endings, change::any_time);
+  visit("bonus-per-vote", s.bonus_per_vote, change::any_time);
+  visit("language", s.language, change::any_time);
+  visit("right-to-left", s.right_to_left, change::any_time);
+  visit("texts", s.texts, change::any_time);
+}
+
 inline void for_each_setting(auto& s, auto visit) {
+  for_each_study_setting(s.study, visit);
+  visit("reference-hash", s.reference_hash, change::any_time);
   visit("id", s.id, change::before_votes);
   visit("exclude", s.excluded, change::before_votes);
   visit("question", s.question, change::before_votes);
@@ -128,6 +173,9 @@ inline void check_settings(const test_settings& s) {
            " 0 to 1000000");
   need(std::isfinite(s.selecting.precision.value_or(0)),
        option_named("precision") + " must be finite");
+  need(s.study.questions.empty() || (s.question == test_settings{}.question && !s.ties),
+       "the study has questions of its own, and so takes no " + option_named("question") + " or " +
+           option_named("ties"));
   workflow::check_selector_options({s.selector}, s.selecting);
 }
 
@@ -147,15 +195,42 @@ inline std::string design_text(const test_settings& settings, std::size_t system
   return design ? design->text() : "";
 }
 
-/// The same from stored settings, whose selector may be a program's own.
-inline std::string stored_design(const std::string& stored, std::size_t systems) {
-  const auto all = nlohmann::json::parse(stored, nullptr, false);
+namespace detail {
+
+/// A setting that the database predates has its default.
+inline json parsed_settings(const std::string& stored) {
+  json all = json::parse(stored);
+  const json usual = json::parse(to_json_text({}));
+  for (const auto& [name, value] : usual.items()) all.emplace(name, value);
+  return all;
+}
+
+[[noreturn]] inline void fail_for_settings(const json::exception& error) {
+  throw input_error(std::string("the database's settings are damaged: ") + error.what());
+}
+
+}  // namespace detail
+
+/// All but the selector, which may be a program's own.
+inline test_settings stored_settings(const std::string& stored) try {
+  const nlohmann::json all = detail::parsed_settings(stored);
   test_settings settings;
-  detail::for_each_setting(settings, [&](const char* name, auto& value, detail::change allowed) {
-    if (allowed == detail::change::with_selector && all.contains(name))
-      detail::read(all[name], value);
+  detail::for_each_setting(settings, [&](const std::string& name, auto& value, detail::change) {
+    if (name != "selector") detail::read(all.at(name), value);
   });
-  return design_text(settings, systems);
+  return settings;
+} catch (const nlohmann::json::exception& error) {
+  detail::fail_for_settings(error);
+}
+
+/// `settings`, with those of `more` that are named.
+inline test_settings overlaid(test_settings settings, const test_settings& more,
+                              const std::set<std::string>& names) {
+  const auto all = nlohmann::json::parse(to_json_text(more));
+  detail::for_each_setting(settings, [&](const std::string& name, auto& value, detail::change) {
+    if (names.contains(name)) detail::read(all.at(name), value);
+  });
+  return settings;
 }
 
 /// The stored settings, with those that are `given` taken from `wanted`: by default all. A note
@@ -165,21 +240,23 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
                                       bool has_votes, const note_sink& notes) try {
   using detail::change;
   using nlohmann::json;
-  json before = json::parse(stored);
-  // A setting that the database predates has its default.
-  const json usual = json::parse(to_json_text({}));
-  for (const auto& [name, value] : usual.items()) before.emplace(name, value);
+  json before = detail::parsed_settings(stored);
+  std::set<std::string> of_study;
+  detail::for_each_study_setting(wanted.study,
+                                 [&](const char* name, auto&, change) { of_study.insert(name); });
   const json now = json::parse(to_json_text(wanted));
   const auto is_given = [&](const std::string& name) {
-    // The id never changes, and the prior's scores are read only after this.
-    return name != "id" && !name.starts_with("prior") && (!given || given->contains(name));
+    // The id never changes. The prior and the reference's clips are read only after this.
+    return name != "id" && name != "reference-hash" && !name.starts_with("prior") &&
+           (!given || given->contains(name));
   };
   const bool new_selector = is_given("selector") && now["selector"] != before.at("selector");
   test_settings merged = wanted;
   detail::for_each_setting(merged, [&](const std::string& name, auto& value, change allowed) {
     const bool changes = now[name] != before.at(name) &&
                          (is_given(name) || (allowed == change::with_selector && new_selector));
-    const message option = option_named(io::keyword(name));
+    const message option =
+        of_study.contains(name) ? "the study's '" + name + "'" : option_named(io::keyword(name));
     if (changes && has_votes && allowed == change::before_votes)
       throw input_error("the test has votes, so " + option + " must stay " + before[name].dump() +
                         "; a new test needs a new database");
@@ -199,7 +276,7 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
                       " must stay as they are; a new test needs a new database");
   return merged;
 } catch (const nlohmann::json::exception& error) {
-  throw input_error(std::string("the database's settings are damaged: ") + error.what());
+  detail::fail_for_settings(error);
 }
 
 }  // namespace prefrank::live

@@ -1,6 +1,7 @@
 // Self-contained HTML pages. All text goes through escaped(), and a page allows no script.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +41,9 @@ inline std::string html_notes(const std::vector<note>& notes, const speller& spe
   return html_list(texts);
 }
 
-inline std::string html_table(const result_table& table) {
+/// `markup(row)`, if given, fills a last column. It is ours, never a user's text.
+inline std::string html_table(const result_table& table,
+                              const std::function<std::string(std::size_t)>& markup = {}) {
   const std::vector<bool> words = word_columns(table);
   const auto tag = [&](std::string_view name, std::size_t k, std::string_view text) {
     return fmt::format("<{0}{1}>{2}</{0}>", name, words[k] ? " class=text" : "", escaped(text));
@@ -52,6 +55,7 @@ inline std::string html_table(const result_table& table) {
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     html += "</tr>\n<tr>";
     for (std::size_t k = 0; k < words.size(); ++k) html += tag("td", k, display(table, row, k));
+    if (markup) html += "<td>" + markup(row) + "</td>";
   }
   return html + "</tr></table></div>\n";
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 #include <vector>
+#include <array>
 
 #include "prefrank/aggregate/posterior.hpp"
 #include "prefrank/select/refit_schedule.hpp"
@@ -32,9 +33,12 @@ class pair_beliefs {
         earlier, precision);
     found = fit.found;
     residuals_.resize(snapshot.totals.pairs.size());
-    for (const vote& v : fit.cells)
-      residuals_[pair_index(v.a, v.b)] += (v.a < v.b ? v.count : -v.count) * fit.model.side(v) *
-                                          fit.model.band(v, fit.mode).shifted().slope;
+    for (const vote& v : fit.cells) {
+      const double residual = (v.a < v.b ? 1 : -1) * fit.model.side(v) * fit.model.band(v, fit.mode).shifted().slope;
+      auto& [sum, squares] = residuals_[pair_index(v.a, v.b)];
+      sum += v.count * residual;
+      squares += v.count * residual * residual;
+    }
   }
 
   posterior found;
@@ -49,17 +53,17 @@ class pair_beliefs {
   [[nodiscard]] double misfit(const pair_total& p, double gap) const {
     if (p.votes() < 2) return math::infinity;
     const double chance = link_.probability(gap);
-    const double residual =
-        graded_ ? residuals_[pair_index(p.a, p.b)] : p.wins - p.votes() * chance;
-    const double variance =
-        graded_ ? p.votes() * information(gap) : p.votes() * chance * (1 - chance);
+    // Some pairs' grades spread more than the model expects. That is noise, and not a pair's effect.
+    const auto [residual, variance] =
+        graded_ ? residuals_[pair_index(p.a, p.b)]
+                : std::array{p.wins - p.votes() * chance, p.votes() * chance * (1 - chance)};
     return variance < 1e-9 ? math::infinity : residual * residual / variance;
   }
 
  private:
   Link link_;
   std::optional<graded_posterior<Link>> graded_;
-  std::vector<double> residuals_;  // By pair_index.
+  std::vector<std::array<double, 2>> residuals_;  // Their sum and their squares, by pair_index.
 };
 
 }  // namespace prefrank::detail

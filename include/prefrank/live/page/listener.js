@@ -1,225 +1,209 @@
-// The listener's side of a live test. Every address is relative, so it works under any prefix.
-const byId = (id) => document.getElementById(id);
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+// The listener's way through a live test. The server says which screen comes next.
+import {answersOf, surveyFields, toneFields, trialFields, withKey} from './forms.js';
+import {Player} from './player.js';
+import {ask, pause, recall, remember} from './server.js';
 
+const byId = (id) => document.getElementById(id);
+const link = new Map([...new URLSearchParams(location.search)].map(
+    ([key, value]) => [key.toLowerCase(), value.trim()]));
+const givenId =
+    ['listener', 'prolific_pid', 'workerid', 'id'].map((key) => link.get(key)).find(Boolean);
+
+// Both are filled in at the start.
+const test = {
+  texts: {offline: document.body.dataset.offline, busy: document.body.dataset.offline}
+};
+const visitor = {};
+
+const stored = (key) => `${test.id}${test.preview ? ' preview' : ''} ${key}`;
+const text = (name, values) =>
+    test.texts[name].replace(/{(number|total)}/g, (all, key) => values[key]);
+
+function complain(name) {
+  byId('problem').textContent = name ? test.texts[name] : '';
+  byId('problem').hidden = !name;
+}
+
+const post = (action, body) => ask('api/' + action, {...visitor, ...body}, complain);
+const clickOn = (...ids) =>
+    new Promise((resolve) => ids.forEach((id) => byId(id).onclick = () => resolve(id)));
+
+// A screen reader starts at the heading that has the focus.
 function show(screen) {
   for (const section of document.querySelectorAll('section'))
     section.hidden = section.id !== screen;
+  byId(screen).querySelector('h1').focus();
 }
 
-function complain(text) {
-  byId('problem').textContent = text;
-  byId('problem').hidden = !text;
-}
-
-let testId = '';
-
-// A frame on another site may be denied storage. The server still knows a listener with an id.
-function remember(key, value) {
-  try {
-    localStorage.setItem(testId + key, JSON.stringify(value));
-  } catch (error) {
-    console.warn(error);
-  }
-}
-
-function recall(key) {
-  try {
-    return JSON.parse(localStorage.getItem(testId + key));
-  } catch (error) {
-    return null;
-  }
-}
-
-const link = new Map([...new URLSearchParams(location.search)].map(
-    ([key, value]) => [key.toLowerCase(), value.trim()]));
-
-const givenId =
-    ['listener', 'prolific_pid', 'workerid', 'id'].map((key) => link.get(key)).find(Boolean);
-let listener = givenId;
-
-function ownId(test) {
-  const drawn = [...crypto.getRandomValues(new Uint32Array(3))].map((x) => x.toString(36)).join('');
-  const id = (!test.preview && recall('id')) || 'anonymous-' + drawn;
-  remember('id', id);
-  return id;
-}
-
-// Tries until the server gives a lasting answer. A vote that arrives twice counts once.
-async function ask(address, body) {
-  for (let delay = 500;; delay = Math.min(2 * delay, 5000)) {
-    const watchdog = new AbortController();
-    const timer = setTimeout(() => watchdog.abort(), address.startsWith('api') ? 15000 : 120000);
-    try {
-      const post = body && {
-        method: 'POST',
-        headers: {'Content-Type': 'application/json'},
-        body: JSON.stringify({listener, ...body})
-      };
-      const reply = await fetch(address, {signal: watchdog.signal, ...post});
-      if (reply.status < 500 && ![408, 425, 429].includes(reply.status)) {
-        const isSound = reply.ok && address.startsWith('audio');
-        const content =
-            isSound ? {url: URL.createObjectURL(await reply.blob())} : await reply.json();
-        complain('');
-        return {status: reply.status, ...content};
-      }
-      if (reply.status !== 425)
-        complain('The server is busy. Trying again; please keep this page open.');
-    } catch (error) {
-      complain('The connection was lost. Trying again; please keep this page open.');
-    } finally {
-      clearTimeout(timer);
-    }
-    await pause(delay);
-  }
-}
-
-// One element plays everything: a phone lets it go on by itself once it has been tapped.
-const player = new Audio();
-let clips = {};
-let heard = new Set();
-let playing = null;
-let choose = null;
+const clipNames = ['volume', 'tones', 'reference', 'a', 'b'];
+const player = new Player(draw, () => complain('no_sound'));
 
 function draw() {
-  for (const name of ['volume', 'a', 'b']) {
+  for (const name of clipNames) {
     const button = byId('play-' + name);
-    button.disabled = !clips[name];
-    button.classList.toggle('playing', playing === name);
-    button.classList.toggle('heard', heard.has(name));
+    button.disabled = !player.clips[name];
+    button.classList.toggle('playing', player.playing === name);
+    button.classList.toggle('heard', player.heard.has(name));
   }
-  const ready = heard.has('a') && heard.has('b') && choose;
-  for (const winner of ['a', 'b', 'tie']) byId('vote-' + winner).disabled = !ready;
-  byId('start').disabled =
-      !heard.has('volume') || link.get('assignmentid') === 'ASSIGNMENT_ID_NOT_AVAILABLE';
-  byId('hint').textContent = !clips.a ? 'Loading…' :
-      ready                           ? 'Now choose, or listen again.' :
-                                        'Listen to both clips to the end.';
+  const ready = player.hasHeardAll();
+  byId('answers').disabled = byId('start').disabled = !ready;
+  const hint = test.texts[ready ? 'choose' : Object.keys(player.clips).length > 0 ? 'listen' : 'loading'];
+  if (byId('hint').textContent !== hint) byId('hint').textContent = hint;
 }
 
-function play(name) {
-  const url = clips[name];
-  player.src = url;
-  playing = name;
-  player.play().catch((error) => {
-    if (error.name === 'AbortError' || player.src !== url) return;
-    if (error.name !== 'NotAllowedError') complain('This browser cannot play the sound.');
-    playing = null;
-    draw();
-  });
-  draw();
+async function runConsent() {
+  show('consent');
+  return post('consent', {agrees: await clickOn('agree', 'decline') === 'agree'});
 }
 
-// After a short gap, unless the listener has acted in the meantime.
-async function playUnheard() {
-  const these = clips;
-  await pause(400);
-  const name = ['a', 'b'].find((side) => clips[side] && !heard.has(side));
-  if (name && these === clips && !playing) play(name);
+async function runSurvey() {
+  byId('survey-fields').replaceChildren(...surveyFields(test.survey));
+  show('survey');
+  return post('survey', {answers: await answersOf(byId('survey-form'))});
 }
 
-function load(fresh) {
-  player.pause();
-  for (const url of Object.values(clips)) URL.revokeObjectURL(url);
-  clips = fresh;
-  heard = new Set();
-  playing = null;
-  draw();
+async function runInstructions() {
+  show('intro');
+  player.load({volume: (await ask('audio/volume', null, complain)).url});
+  await clickOn('start');
+  player.load({});
+  remember(stored('started ' + visitor.listener), true);
+  Object.assign(visitor, {ready: true});
+  return post('next');
 }
 
-player.ontimeupdate = () => {
-  if (playing !== 'volume' || player.currentTime < 3) return;
-  heard.add(playing);
-  draw();
-};
-
-player.onended = () => {
-  heard.add(playing);
-  playing = null;
-  draw();
-  playUnheard();
-};
-
-// The winner, or nothing if the trial is no longer open.
-async function runTrial({trial, done, total}) {
-  byId('count').textContent = `Pair ${done + 1} of at most ${total}`;
+// Returns the names of the trial's clips, in the order in which they play.
+function layOutTrial({stage, done, total, sentence}) {
+  const tones = stage === 'headphones';
+  const names = tones ? ['tones'] : [...(test.reference ? ['reference'] : []), 'a', 'b'];
+  for (const name of clipNames.slice(1)) byId('play-' + name).hidden = !names.includes(name);
+  byId('count').textContent =
+      text(stage === 'test' ? 'count' : stage + '_count', {number: done + 1, total});
   Object.assign(byId('progress'), {max: total, value: done});
-  load({});
-  show('trial');
-  const [a, b] = await Promise.all(['a', 'b'].map((side) => ask(`audio/${trial}/${side}`)));
-  if (!a.url || !b.url) return null;
-  const chosen = new Promise((resolve) => choose = resolve);
-  load({a: a.url, b: b.url});
-  playUnheard();
-  const winner = await chosen;
-  choose = null;
-  load({});
-  return winner;
+  Object.assign(byId('sentence'), {textContent: sentence || '', hidden: !sentence});
+  const fields = tones ? toneFields((number) => text('tone', {number})) :
+                         trialFields(test.questions, test.texts);
+  byId('answers').replaceChildren(...fields);
+  // A group of radio buttons shows its own question.
+  Object.assign(byId('question'), {
+    textContent: tones ? test.texts.headphones_question : test.question,
+    hidden: fields.length > 1
+  });
+  return names;
 }
 
 // The vote is kept until the server has it, so a reload does not lose it.
-async function sendKeptVote() {
-  const vote = recall('vote ' + listener);
-  return vote ? send(vote) : ask('api/next', {});
-}
-
 async function send(vote) {
-  remember('vote ' + listener, vote);
-  const turn = await ask('api/vote', vote);
-  remember('vote ' + listener, null);
-  return turn.state ? turn : ask('api/next', {});
+  const key = stored('vote ' + visitor.listener);
+  remember(key, vote);
+  const turn = await post('vote', vote);
+  remember(key, null);
+  return turn;
 }
 
-async function runTest() {
-  let turn = await sendKeptVote();
-  while (turn.state === 'trial' || turn.state === 'wait') {
-    if (turn.state === 'wait') show('wait');
-    const winner = turn.state === 'trial' && await runTrial(turn);
-    if (!winner) await pause(2000);
-    turn = await (winner ? send({trial: turn.trial, winner}) : ask('api/next', {}));
-  }
-  load({});
+async function runTrial(turn) {
+  const names = layOutTrial(turn);
+  player.load({});
+  show('trial');
+  const replies =
+      await Promise.all(names.map((name) => ask(`audio/${turn.trial}/${name}`, null, complain)));
+  if (!replies.every(({url}) => url)) return pause(2000).then(() => post('next'));
+  player.load(Object.fromEntries(names.map((name, k) => [name, replies[k].url])));
+  player.playUnheard();
+  const answers = await answersOf(byId('answer-form'));
+  player.load({});
+  return send({trial: turn.trial, answers});
+}
+
+async function runWait() {
+  if (byId('wait').hidden) show('wait');
+  await pause(1000);
+  return post('next');
+}
+
+function showEnd(turn) {
+  byId('outcome').textContent = test.texts[turn.outcome];
   byId('code').textContent = turn.code;
-  show(turn.code ? 'done' : '');
-  complain(turn.error);
+  byId('with-code').hidden = !turn.code;
+  Object.assign(byId('return'), {hidden: !turn.link}, turn.link && {href: turn.link});
+  byId('another').hidden = Boolean(givenId);
+  show('done');
 }
 
-async function introduce(test) {
-  byId('instructions').textContent = test.instructions;
-  byId('total').textContent = test.total;
-  show('intro');
-  load({volume: (await ask('audio/volume')).url});
-  await new Promise((resolve) => byId('start').onclick = resolve);
-  load({});
-  remember('started ' + listener, true);
+// Keys go by their place on the keyboard where they type no Latin letter or digit.
+function keyOf(event) {
+  const arrows = document.dir === 'rtl' ? {ArrowRight: '1', ArrowLeft: '2'} :
+                                          {ArrowLeft: '1', ArrowRight: '2'};
+  if (byId('vote-a') && arrows[event.key]) return arrows[event.key];
+  return /^[a-z0-9]$/i.test(event.key) ? event.key.toUpperCase() :
+                                         event.code.replace(/^(Key|Digit)/, '');
 }
 
-for (const name of ['volume', 'a', 'b']) byId('play-' + name).onclick = () => play(name);
-for (const winner of ['a', 'b', 'tie']) byId('vote-' + winner).onclick = () => choose(winner);
-byId('another').onclick = () => {
-  remember('id', null);
-  location.reload();
-};
-document.onkeydown = (event) => {
+// A digit answers the first question that is still open, or else the one that has the focus.
+function pressKey(event) {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || byId('trial').hidden)
     return;
-  const key = {arrowleft: '1', arrowright: '2'}[event.key.toLowerCase()] || event.key.toLowerCase();
-  for (const button of document.querySelectorAll('[data-key]'))
-    if (button.dataset.key === key && !button.hidden) button.click();
-};
+  const controls = [...document.querySelectorAll('[data-key]')].filter(
+      (control) => control.dataset.key === keyOf(event) && !control.hidden);
+  const chosen =
+      controls.find(
+          (control) => !control.form || !control.parentNode.parentNode.querySelector(':checked')) ||
+      controls.find((control) => control.name === document.activeElement.name) || controls[0];
+  if (!chosen) return;
+  if (chosen.type === 'radio') chosen.focus();
+  chosen.click();
+}
+
+function identify() {
+  const drawn = [...crypto.getRandomValues(new Uint32Array(3))].map((x) => x.toString(36)).join('');
+  const listener = givenId || (!test.preview && recall(stored('id'))) || 'anonymous-' + drawn;
+  if (!givenId) remember(stored('id'), listener);
+  Object.assign(visitor, {
+    listener,
+    study: link.get('study_id') || undefined,
+    session: link.get('session_id') || undefined,
+    ready: Boolean(recall(stored('started ' + listener)))
+  });
+}
+
+function fillPage() {
+  for (const place of document.querySelectorAll('[data-text]'))
+    place.textContent = test.texts[place.dataset.text];
+  for (const button of document.querySelectorAll('[data-key]')) withKey(button, button.dataset.key);
+  for (const name of clipNames) byId('play-' + name).onclick = () => player.play(name);
+  byId('consent-text').textContent = test.consent;
+  byId('instructions').textContent = test.instructions;
+  byId('overview').textContent = text('overview', {total: test.total});
+  byId('all-questions').textContent = test.questions.map((question) => question.text).join('\n');
+  byId('preview').hidden = !test.preview;
+  byId('another').onclick = () => {
+    remember(stored('id'), null);
+    location.reload();
+  };
+  document.onkeydown = pressKey;
+}
 
 async function main() {
-  const test = await ask('api/test');
-  if (test.error) return complain(test.error);
-  testId = test.id + (test.preview ? ' preview ' : ' ');
-  listener = listener || ownId(test);
-  byId('another').hidden = Boolean(givenId);
-  for (const place of document.querySelectorAll('.question')) place.textContent = test.question;
-  byId('vote-tie').hidden = !test.ties;
-  byId('preview').hidden = !test.preview;
-  if (!recall('started ' + listener)) await introduce(test);
-  await runTest();
+  Object.assign(test, await ask('api/test', null, complain));
+  if (test.error) return complain('offline');
+  identify();
+  fillPage();
+  const screens = {
+    consent: runConsent,
+    survey: runSurvey,
+    instructions: runInstructions,
+    trial: runTrial,
+    wait: runWait
+  };
+  const kept = recall(stored('vote ' + visitor.listener));
+  let turn = kept ? await send(kept) : {};
+  while (turn.state !== 'done') {
+    // After a refusal, such as of a vote that the server already has, it says where things stand.
+    if (!turn.state) turn = await post('next');
+    if (!turn.state) return complain('refused');
+    if (turn.state !== 'done') turn = await screens[turn.state](turn);
+  }
+  showEnd(turn);
 }
 
 main();

@@ -45,7 +45,11 @@ inline verdict verdict_of(const group_findings& found, const difference& d) {
 
 /// Of `gaps`, which all have the same second system.
 inline std::string comparisons_in_words(const group_findings& found, std::vector<difference> gaps) {
-  std::erase_if(gaps, [](const difference& d) { return d.a == d.b || std::isnan(d.adjusted_p); });
+  std::erase_if(gaps, [](const difference& d) { return d.a == d.b; });
+  std::vector<std::string> apart;
+  for (const difference& d : gaps)
+    if (std::isnan(d.gap.estimate)) apart.push_back(found.name(d.a));
+  std::erase_if(gaps, [](const difference& d) { return std::isnan(d.gap.estimate); });
   if (gaps.empty()) return "No system was compared with the baseline.";
   std::ranges::sort(
       gaps, {}, [&](const difference& d) { return std::pair{-d.gap.estimate, found.name(d.a)}; });
@@ -171,15 +175,6 @@ inline std::string tests_in_words(const group_findings& found, const rank_option
            (effects.size() > 1 ? "crossed " : "") +
            "random effects, with Satterthwaite's degrees of freedom";
   text += found.noted("bootstrap") != nullptr ? ", and come from a bootstrap. " : ". ";
-  if (found.design)
-    return text +
-           fmt::format(
-               "Each comparison with {} was a sequential test (a double triangular test), planned "
-               "for {:g}% power at a win chance of {:g}%, with a two-sided error rate of 5% over "
-               "all looks and {}. ",
-               found.design->baseline, 100 * found.design->each.power,
-               100 * found.design->each.win_chance,
-               counted(found.design->each.comparisons, "comparison"));
   if (found.design) return text;
   const auto& family = found.baseline ? found.gaps : found.pairs;
   const auto tests = static_cast<std::size_t>(
