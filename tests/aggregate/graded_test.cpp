@@ -88,3 +88,25 @@ TEST_CASE("only the top grade leaves a gap unbounded", "[graded]") {
   CHECK(std::isinf(found.score(5).upper));
   CHECK(found.ranked.order().front() == 5);
 }
+
+TEST_CASE("a prior combines with grades, and many grades overrule it", "[graded]") {
+  vote_table votes = graded_votes();
+  const graded_glm_with_prior model{prior{votes.systems, {4, 1, 3, 2}}};
+  const auto lead = [](const ranking& found) { return found.scores[1] - found.scores[2]; };
+  const double few = lead(model(votes));
+  for (vote& v : votes.rows) v.count *= 1000;
+  const double alone = lead(graded_glm{}(votes));
+  CHECK(few < alone - 0.02);
+  CHECK_THAT(lead(model(votes)), near(alone, 0.002));
+  CHECK(check_aggregator_laws(graded_glm_with_prior{prior{}}).broken == no_law);
+}
+
+TEST_CASE("a vote on a fine logistic scale has an information of 1/3", "[graded]") {
+  std::vector<vote> votes;
+  std::vector<double> thresholds;
+  for (int size = 0; size <= 100; ++size) {
+    votes.push_back({0, 1, graded(size)});
+    thresholds.push_back(0.1 * size + 0.05);
+  }
+  CHECK_THAT(detail::grade_scale(votes).information(logit{}, 0.4, thresholds), near(1.0 / 3, 1e-3));
+}

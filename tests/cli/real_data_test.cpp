@@ -95,3 +95,15 @@ TEST_CASE("the two VCC2020 panels conflict on 29 pairs", "[.shared]") {
                           shared_file("data/ratings/vcc2020_japanese.csv"), "--repeats", "1"});
   CHECK(study.err == containing{"in 29 of 496 pairs"});
 }
+
+TEST_CASE("graded answers need far fewer votes than forced choice", "[.shared]") {
+  const auto srcc = [](const char* selector, const char* scale, const char* budget) {
+    return scratch{}
+        .prefrank({"simulate", shared_file("data/ratings/vcc2020_japanese.csv"), "--selector",
+                   selector, "--scale", scale, "--budget", budget, "--repeats", "60", "--format",
+                   "json"})
+        .json()["results"][0]["srcc"]
+        .get<double>();
+  };
+  CHECK(srcc("adaptive", "graded", "2000") > srcc("bias-equalization", "forced", "4000"));
+}

@@ -16,8 +16,8 @@ def level(clip):
 
 class Audio(LiveTest):
     def test_clips_differ_only_in_their_samples(self):
-        write_tone(self.audio / SYSTEMS[0] / "sentence.wav", 0, 0, seconds=0.05, rate=8000)
-        tagged = self.audio / SYSTEMS[1] / "sentence.wav"
+        write_tone(self.audio / SYSTEMS[0] / "proverb.wav", 0, 0, seconds=0.05, rate=8000)
+        tagged = self.audio / SYSTEMS[1] / "proverb.wav"
         write_tone(tagged, 1, 0, seconds=0.05, rate=24000, channels=2)
         plain = tagged.read_bytes()
         tag = b"LIST" + struct.pack("<I", 26) + b"INFOINAM\x0e\0\0\0" + b"middle-system\0"
@@ -32,7 +32,7 @@ class Audio(LiveTest):
                 self.assertAlmostEqual(clip.getnframes(), 1204, delta=2)
         replies += [server.send(path) for path in ("/", "/api/test", "/audio/volume")]
         seen = str(turn) + str([(reply.getheaders(), reply.body) for reply in replies])
-        for word in (*SYSTEMS, "sentence", "Last-Modified", "ETag"):
+        for word in (*SYSTEMS, "proverb", "Last-Modified", "ETag"):
             self.assertNotIn(word, seen)
 
     def test_missing_and_loud_clips_are_named(self):
@@ -46,6 +46,24 @@ class Audio(LiveTest):
         notes = server.stop()
         self.assertIn("never asked: worst-system/sentence1\n", notes)
         self.assertIn("out): best-system/sentence3 (+12 dB)\n", notes)
+
+    def test_a_quiet_system_is_named(self):
+        self.make_audio()
+        for u in range(4):
+            write_tone(self.audio / SYSTEMS[0] / f"sentence{u}.wav", 0, u, level=150)
+        self.assertRegex(self.serve().stop(), r"much quieter.*worst-system/sentence0 \(-26 dB\)")
+
+    def test_pauses_do_not_count_toward_a_level(self):
+        write_tone(self.audio / "plain/u.wav", 0, 0, seconds=4)
+        write_tone(self.audio / "pausing/u.wav", 1, 0, seconds=4)
+        with wave.open(str(self.audio / "pausing/u.wav")) as clip:
+            form, frames = clip.getparams(), clip.readframes(clip.getnframes())
+        with wave.open(str(self.audio / "pausing/u.wav"), "wb") as clip:
+            clip.setparams(form)
+            clip.writeframes(frames + bytes(3 * len(frames)))
+        person = Listener(self.serve("--match-levels"), "one")
+        a, b = (level(clip[:100_044]) for clip in person.play(person.post("next")))
+        self.assertAlmostEqual(a / b, 1, delta=0.03)  # By root mean square, it would be 2.
 
     def test_levels_can_be_matched(self):
         write_tone(self.audio / "quiet/u.wav", 0, 0, level=2000)

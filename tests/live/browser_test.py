@@ -1,16 +1,19 @@
 """Both pages in headless Chromium. PREFRANK_SCREENSHOTS names a folder for pictures of them."""
 
+import contextlib
 import os
 import shutil
+import sqlite3
 import sys
 import unittest
 
-from harness import Listener, LiveTest
+from harness import EXAMPLES, SYSTEMS, Listener, LiveTest, quietest_tone
 
 try:
     from selenium import webdriver
-    from selenium.common.exceptions import StaleElementReferenceException
+    from selenium.common.exceptions import NoSuchElementException, StaleElementReferenceException
     from selenium.webdriver.chrome.service import Service
+    from selenium.webdriver.common.keys import Keys
     from selenium.webdriver.support.wait import WebDriverWait
 except ImportError:
     webdriver = None
@@ -39,7 +42,7 @@ class Browser(LiveTest):
         return self.browser.find_element("id", name)
 
     def until(self, condition):
-        WebDriverWait(self.browser, 60, 0.05, [StaleElementReferenceException]).until(
+        WebDriverWait(self.browser, 60, 0.05, [StaleElementReferenceException, NoSuchElementException]).until(
             lambda _: condition()
         )
 
@@ -86,7 +89,7 @@ class Browser(LiveTest):
             lambda: "Pair 2 " in self.part("count").text and self.part("play-a").is_enabled()
         )
         self.keys("a")
-        self.until(self.part("vote-b").is_enabled)
+        self.until(lambda: self.part("vote-b").is_enabled())
         self.check_layout("trial")
         self.keys("2")
         self.press("vote-tie")
@@ -109,6 +112,92 @@ class Browser(LiveTest):
         self.browser.find_element("link text", "Preview the test").click()
         self.until(lambda: self.part("preview").is_displayed())
 
+    def last_question(self):
+        """Its kind, token and right answer, from the database."""
+        with contextlib.closing(sqlite3.connect(self.database)) as file:
+            query = "SELECT kind, text, result FROM entries ORDER BY id DESC LIMIT 1"
+            return file.execute(query).fetchone()
+
+    def take_study(self, name, keys_for_a, keys_for_b):
+        """From the consent to the return link, by keyboard from the first trial on."""
+        self.make_audio((*SYSTEMS, "target"), seconds=0.05)
+        server = self.serve("--study", EXAMPLES / f"{name}.toml", "--trials", 2)
+        self.browser.get(server.links["listener"] + "?PROLIFIC_PID=p1&STUDY_ID=st&SESSION_ID=se")
+        self.until(self.part("agree").is_displayed)
+        self.check_layout(f"{name}-consent")
+        self.keys(Keys.TAB + Keys.ENTER)
+        if name == "naturalness":
+            self.until(self.part("survey").is_displayed)
+            self.keys(Keys.TAB + " " + Keys.TAB + "<b>mine</b>")
+            self.check_layout(f"{name}-survey")
+            self.keys(Keys.ENTER)
+        self.press("play-volume")
+        self.press("start")
+        answered = set()
+
+        def is_open():
+            ready = self.part("trial").is_displayed() and not self.part("answers").get_property("disabled")
+            return ready and self.last_question()[1] not in answered | {""}
+
+        while True:
+            self.until(lambda: self.part("done").is_displayed() or is_open())
+            if self.part("done").is_displayed():
+                break
+            kind, token, right = self.last_question()
+            answered.add(token)
+            if kind == 8:
+                keys = str(quietest_tone(server.send(f"/audio/{token}/tones").body))
+            else:
+                keys = keys_for_b if right < 0 else keys_for_a
+            self.keys(keys[:-1])
+            self.check_layout(f"{name}-{'tones' if kind == 8 else 'trial'}")
+            self.keys(keys[-1])
+        self.check_layout(f"{name}-done")
+        self.assertTrue(self.part("return").get_attribute("href").endswith("?cc=COMPLETED"))
+        (row,) = self.export("--listeners")
+        found = [row[key] for key in ("outcome", "consent", "study_id", "session_id", "missed")]
+        self.assertEqual(found, ["completed", "true", "st", "se", "0"])
+        self.assertEqual([e for e in self.browser.get_log("browser") if e["level"] == "SEVERE"], [])
+        return server
+
+    def test_the_naturalness_example(self):
+        self.take_study("naturalness", "1", "2")
+        self.assertEqual(self.export("--listeners")[0]["equipment"], "<b>mine</b>")
+
+    def test_the_cmos_example(self):
+        self.take_study("cmos", "1" + Keys.ENTER, "6" + Keys.ENTER)
+        self.assertEqual([row["grade"] for row in self.export()], ["3", "3"])
+
+    def test_the_similarity_example_in_spanish(self):
+        server = self.take_study("similarity", "22" + Keys.ENTER, "51" + Keys.ENTER)
+        self.assertEqual(self.part("outcome").text, "Ha terminado la prueba.")
+        answers = [(row["question"], row["grade"]) for row in self.export()]
+        self.assertEqual(answers, [("similarity", "1"), ("naturalness", "-1")] * 2)
+        self.browser.get(server.links["owner"])
+        self.browser.find_element("tag name", "button").click()
+        self.until(lambda: "Restore" in self.browser.page_source)
+
+    def test_a_study_from_right_to_left_keeps_its_texts_as_text(self):
+        mark = "<img src=x>"
+        study = f"""language = "ar"\ntrials = 1\n[consent]\ntext = "{mark}"
+            [[question]]\nname = "q"\ntext = "أيهما أفضل؟ {mark}"
+            labels = ["الأول {mark}", "الأول قليلاً", "الثاني قليلاً", "الثاني"]
+            [texts]\ntitle = "</title>{mark}"\ncompleted = "{mark}"\nneeds_javascript = "</noscript>{mark}"
+            """
+        self.browser.get(self.serve(*self.study(study)).links["listener"])
+        self.assertEqual(self.browser.execute_script("return document.dir"), "rtl")
+        self.assertEqual(self.browser.title, "</title>" + mark)
+        for name in ("agree", "play-volume", "start"):
+            self.press(name)
+        self.until(lambda: self.part("trial").is_displayed() and not self.part("answers").get_property("disabled"))
+        self.assertEqual(self.browser.switch_to.active_element.get_attribute("id"), "count")
+        self.assertEqual(self.browser.find_elements("tag name", "img"), [])
+        self.keys("3")
+        self.check_layout("arabic")
+        self.press("send-answers")
+        self.until(lambda: self.part("outcome").text == mark)
+        self.assertEqual([row["grade"] for row in self.export()], ["-1"])
+
     def test_no_vote_before_both_clips_have_ended(self):
         shutil.rmtree(self.audio)
         self.make_audio(seconds=60, rate=8000, utterances=1)
@@ -116,7 +205,7 @@ class Browser(LiveTest):
         self.press("play-a")
         self.press("play-b")
         self.keys("12")
-        self.assertFalse(self.part("vote-a").is_enabled() or self.part("vote-tie").is_displayed())
+        self.assertFalse(self.part("vote-a").is_enabled() or self.browser.find_elements("id", "vote-tie"))
         self.assertTrue(self.export("--listeners")[0]["listener"].startswith("anonymous-"))
 
     def test_another_person_and_another_test_start_at_the_instructions(self):
@@ -137,7 +226,7 @@ class Browser(LiveTest):
         server = self.serve("--trials", 2)
         self.begin(server.links["listener"] + "?workerId=W1")
         for reloads in (False, True):
-            self.until(self.part("vote-b").is_enabled)
+            self.until(lambda: self.part("vote-b").is_enabled())
             server.kill()
             self.press("vote-b")
             self.until(lambda: "Trying again" in self.part("problem").text)

@@ -16,6 +16,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 COMMAND = os.environ.get("PREFRANK_OTHER_COMMAND") or os.environ["PREFRANK_COMMAND"]
+EXAMPLES = Path(__file__).parents[2] / "examples/studies"
 SYSTEMS = ("worst-system", "middle-system", "best-system")
 
 
@@ -33,6 +34,14 @@ def identity(clip):
     """(system, utterance), or None for a clip with noise."""
     system, utterance, zero = struct.unpack_from("<3h", clip, 44)
     return (system, utterance) if zero == 0 and min(system, utterance) >= 0 else None
+
+
+def quietest_tone(clip):
+    """Of the headphone check, from 1, as someone with headphones hears it."""
+    with wave.open(io.BytesIO(clip)) as sound:
+        rate = sound.getframerate()
+        left = [x for x, _ in struct.iter_unpack("<2h", sound.readframes(sound.getnframes()))]
+    return min((1, 2, 3), key=lambda k: max(left[(k - 1) * rate * 3 // 2 :][:rate]))
 
 
 def prefrank(*words):
@@ -105,7 +114,9 @@ class Listener:
         return [self.server.send(path).body for path in paths]
 
     def vote(self, turn, winner):
-        while (reply := self.post("vote", trial=turn["trial"], winner=winner))["status"] == 425:
+        """`winner` is a side, or a list of grades."""
+        given = {"winner" if isinstance(winner, str) else "answers": winner}
+        while (reply := self.post("vote", trial=turn["trial"], **given))["status"] == 425:
             time.sleep(0.003)
         return reply
 
@@ -120,6 +131,7 @@ class Listener:
         turn = self.post("next")
         while turn["state"] != "done":
             turn = self.answer(turn, careful) if turn["state"] == "trial" else self.post("next")
+        self.outcome = turn["outcome"]
         return turn["code"]
 
 
@@ -142,6 +154,11 @@ class LiveTest(unittest.TestCase):
         server = Server(self.audio, self.database, *flags, **options)
         self.addCleanup(server.stop)
         return server
+
+    def study(self, text):
+        """The flags for a study file of this text."""
+        (self.folder / "study.toml").write_text(text)
+        return "--study", self.folder / "study.toml"
 
     def refusal(self, *flags):
         done = prefrank("serve", self.audio, "--db", self.database, "--port", 0, *flags)

@@ -52,6 +52,20 @@ class Refusals(LiveTest):
                 connection.sendall(b"GET / HTTP/1.1\r\n" + b"X: y\r\n" * 100_000 + b"\r\n")
             self.assertIn(b" 400 ", connection.recv(100))
 
+    def test_idle_connections_keep_nobody_waiting(self):
+        server = self.serve("--trials", 2)
+        with contextlib.ExitStack() as stack:
+            idle = [
+                stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+                for _ in range(600)
+            ]
+            for connection in idle[::2]:
+                connection.sendall(b"GET / HT")
+            self.assertTrue(Listener(server, "one").finish())
+            # The listener did not have to wait until the server gave up on the first of them.
+            idle[1].sendall(b"GET /api/test HTTP/1.1\r\n\r\n")
+            self.assertIn(b" 200 ", idle[1].recv(100))
+
     def test_no_path_reaches_a_file(self):
         server = self.serve()
         for path in ("../test.db", "%2e%2e%2ftest.db", "../../../etc/passwd", "best-system/a"):

@@ -64,11 +64,13 @@ class Rules(LiveTest):
                 server.stop()
 
     def test_a_budget_ends_the_test_and_everyone_gets_a_code(self):
-        server = self.serve("--budget", 7, "--trials", 5)
-        for name in ("one", "two", "late"):
-            self.assertTrue(Listener(server, name).finish())
+        server = self.serve("--budget", 7, "--trials", 5, "--code", "PAID")
+        codes = [Listener(server, name).finish() for name in ("one", "two", "late")]
+        self.assertEqual((codes[0], codes[1], codes[2][0]), ("PAID", "PAID", "T"))
         self.assertEqual([row["votes"] for row in self.export("--listeners")], ["5", "2", "0"])
         self.assertIn("the budget is spent", server.page())
+        server.stop()
+        self.assertEqual(Listener(self.serve("--budget", 9), "late").finish(), "PAID")
 
     def test_a_precision_ends_the_test(self):
         server = self.serve("--precision", 1.5)
@@ -96,13 +98,64 @@ class Rules(LiveTest):
         self.assertEqual(slow.answer(turn)["status"], 200)
         self.assertEqual(len(self.export()), 1)
 
-    def test_a_wait_ends_with_the_code(self):
-        server = self.serve("--budget", 1, "--patience", 0.2)
-        holder, waiter = Listener(server, "holder"), Listener(server, "waiter")
-        turn = holder.post("next")
-        self.assertEqual(waiter.post("next")["state"], "wait")
-        self.assertTrue(waiter.finish())
-        self.assertEqual(holder.post("next"), turn)
+    def test_idle_listeners_hold_no_place_in_the_budget(self):
+        server = self.serve("--budget", 4)
+        for k in range(10):
+            idle = Listener(server, f"idle{k}")
+            idle.play(idle.post("next"))
+        honest = Listener(server, "honest")
+        turn = honest.post("next")
+        for _ in range(4):
+            turn = honest.answer(turn)
+        self.assertEqual(turn["outcome"], "completed")
+        self.assertEqual(idle.post("next")["outcome"], "too_late")
+
+    def test_a_closed_tab_does_not_stall_a_duel(self):
+        self.make_audio(SYSTEMS[:2], utterances=9)
+        server = self.serve("--selector", "merge-random", "--epsilon", 0.5, "--patience", 1000)
+        states = [Listener(server, f"gone{k}").post("next")["state"] for k in range(9)]
+        self.assertEqual(states[-1], "wait")
+        Listener(server, "honest").finish()
+        self.assertIn("best first: middle-system", server.page())
+
+    def test_a_wait_ends_with_a_code(self):
+        self.make_audio(SYSTEMS[:2], seconds=5, utterances=1, rate=8000)
+        server = self.serve("--selector", "merge-random", "--epsilon", 0.5, "--patience", 0.2)
+        for k in range(9):
+            Listener(server, f"listening{k}").post("next")
+        waiter = Listener(server, "waiter")
+        self.assertEqual((waiter.finish()[0], waiter.outcome), ("T", "too_late"))
+
+    def test_one_trial_does_not_reveal_the_sides_of_the_next(self):
+        self.make_audio(SYSTEMS[:2], utterances=80)
+        person = Listener(self.serve("--trials", 80), "one")
+        person.finish()
+        first = [a[0] for a, _ in person.heard]
+        self.assertIn(sum(x == y for x, y in zip(first[::2], first[1::2], strict=True)), range(3, 38))
+        self.assertEqual(self.ranking()["preferences"][0]["wins"], 80)
+
+    def test_a_baseline_test_ends_by_its_verdicts(self):
+        self.make_audio(utterances=10)
+        flags = ["--aim", "baseline", "--baseline", "middle-system", "--win-chance", 0.7]
+        server = self.serve(*flags, "--trials", 6)
+        Listener(server, "first").finish()
+        self.assertRegex(server.page(), r"Still needed.*about \d+ votes, from \d+ listeners")
+        for k in range(20):
+            Listener(server, f"p{k}").finish()
+        self.assertIn("best-system is better, worst-system is worse", server.stop() + self.serve().page())
+        verdicts = {s["name"]: s["verdict"] for s in self.ranking()["systems"]}
+        self.assertEqual(verdicts, dict(zip(SYSTEMS, ("worse", None, "better"), strict=True)))
+        self.assertEqual(self.export("--listeners")[-1]["outcome"], "too_late")
+
+    def test_the_owner_can_set_a_listener_aside(self):
+        server = self.serve("--trials", 3)
+        Listener(server, "one").finish()
+        for action, flagged in (("set-aside", "true"), ("restore", "false")):
+            self.assertIn(f"action={action}/0", server.page())
+            self.assertEqual(server.send(f"{server.owner}{action}/0", "").status, 303)
+            self.assertEqual({row["flagged"] for row in self.export()}, {flagged})
+        self.assertEqual(server.send(server.owner + "set-aside/1", "").status, 404)
+        self.assertEqual(server.send("/owner/x/set-aside/0", "").status, 403)
 
     def test_a_vote_needs_both_clips_and_the_time_to_hear_them(self):
         self.make_audio(utterances=1, seconds=30)
@@ -133,6 +186,7 @@ class Rules(LiveTest):
             [(row["listener"], row["flagged"]) for row in self.export()],
             [("careless", "true")] * 6 + [("careful", "false")] * 6 + [("last", "false")] * 3,
         )
+        self.assertEqual([p.outcome for p in people], ["failed_checks", "completed", "completed"])
         self.assertIn("6 rows marked as flagged", " ".join(self.ranking()["notes"]))
         flagged = server.page().split("Flagged listeners")[1].split("<h2>")[0]
         self.assertIn("careless", flagged)

@@ -177,7 +177,7 @@ class Storage(LiveTest):
             self.database.unlink()
 
         for sql, cause in (
-            ("PRAGMA user_version = 2", "its format has version 2"),
+            ("PRAGMA user_version = 3", "its format has version 3"),
             ("PRAGMA application_id = 0", "not the database of a prefrank test"),
             ("DELETE FROM entries WHERE id = 3", "entry 3 is missing"),
             ("UPDATE entries SET a = 99", "it is damaged"),
@@ -193,18 +193,35 @@ class Storage(LiveTest):
             check("not")
         self.assertIn("no such file", prefrank("export", self.database).stderr)
 
-    def test_a_database_of_version_1_opens_and_goes_on(self):
-        dump = Path(__file__).parent.parent / "fixtures/test_v1.sql"
-        with contextlib.closing(sqlite3.connect(self.database)) as file:
-            file.executescript(dump.read_text())
-        rows = self.export()
-        flags = [(row["listener"], row["flagged"]) for row in rows]
-        self.assertEqual(flags, [("careful", "false")] * 2 + [("careless", "true")] * 2)
-        for row in rows:
-            a_is_better = SYSTEMS.index(row["system_a"]) > SYSTEMS.index(row["system_b"])
-            self.assertEqual(a_is_better == (row["winner"] == "a"), row["flagged"] == "false")
-        Listener(self.serve(), "new").finish()
-        self.assertEqual(len(self.export()), 5)
+    def test_a_clock_that_steps_back_blocks_no_expiry(self):
+        server = self.serve()
+        Listener(server, "gone").post("next")
+        server.stop()
+        self.edit("UPDATE entries SET time = time + 86400000")
+        self.assertIn("0 trials out", self.serve().page())
+
+    def test_a_withdrawn_listener_leaves_no_byte(self):
+        flags = self.study('[[survey]]\nname = "town"\ntext = "Where?"\n')
+        server = self.serve(*flags, "--budget", 300, "--trials", 5)
+        for k in range(61):
+            person = Listener(server, f"person-{k}-id")
+            person.post("survey", answers=[f"town-{k}-name"], session=f"session-{k}-id")
+            person.finish()
+        before = self.export()
+        self.assertIn("another server", prefrank("withdraw", self.database, "person-7-id").stderr)
+        server.stop()
+        done = prefrank("withdraw", self.database, "person-7-id", "nobody")
+        self.assertIn("no listener 'nobody', so nothing was deleted", done.stderr)
+        for k in (7, 0):
+            self.assertIn(f"person-{k}-id".encode(), self.database.read_bytes())
+            self.assertEqual(prefrank("withdraw", self.database, f"person-{k}-id").returncode, 0)
+            for trace in (f"person-{k}-id", f"town-{k}-name", f"session-{k}-id"):
+                self.assertNotIn(trace.encode(), self.database.read_bytes())
+        gone = ("person-7-id", "person-0-id")
+        self.assertEqual(self.export(), [row for row in before if row["listener"] not in gone])
+        self.assertEqual([p.name for p in self.folder.glob("test.db-*")], [])
+        person.server = self.serve()
+        self.assertEqual(person.post("next")["state"], "trial")
 
 
 if __name__ == "__main__":

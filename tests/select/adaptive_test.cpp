@@ -243,3 +243,23 @@ TEST_CASE("a fit with a prior converges where a system is nearly an outlier", "[
   const prefrank::glm_with_prior fit{prefrank::prior{test.votes().systems, earlier}};
   CHECK(prefrank::pearson(fit(test.votes()).scores, truth) > 0.9);
 }
+
+TEST_CASE("adaptive meets a precision with grades, and resumes", "[adaptive]") {
+  const std::array score{1.0, 0.5, -0.5, -0.5};
+  random_engine random{1};
+  const auto listen = [&](const trial& t) {
+    return graded(
+        static_cast<int>(std::lround(score.at(t.a) - score.at(t.b) + normal_draw(random))));
+  };
+  const roster members{"w", "x", "y", "z"};
+  listening_test test{members, adaptive{{.precision = 0.6}}, {.budget = 5000}};
+  REQUIRE(run(test, listen) == test_status::done);
+  CHECK(precision_of(assess(graded_glm{}, test.votes())) <= 0.6);
+
+  listening_test first{members, adaptive{}, {.budget = 200}};
+  run(first, listen, 7);
+  listening_test resumed{members, adaptive{}};
+  resumed.resume(first.log());
+  first.set_budget(no_budget);
+  CHECK(resumed.ask() == first.ask());
+}

@@ -12,6 +12,9 @@ namespace prefrank::detail {
 ///   (1 - h) (1 + (k - 1) w tau^2).
 class pair_effect_estimate {
  public:
+  /// Until the votes say more, tau^2 is taken as `expected`, give or take sqrt(2 / 500) = 0.06.
+  explicit pair_effect_estimate(double expected = first_guess) : excess_(scale_ * expected) {}
+
   /// `misfit` is the pair's squared Pearson residual, and `gap_variance` that of its fitted gap.
   void add(double k, double misfit, double information, double gap_variance) {
     if (k < 2 || !std::isfinite(misfit)) return;
@@ -25,10 +28,9 @@ class pair_effect_estimate {
   [[nodiscard]] double variance() const { return std::max(0.0, excess_ / scale_); }
 
  private:
-  // Until the votes say more, tau^2 is taken as 0.03, give or take sqrt(2 / 500) = 0.06.
   static constexpr double first_guess = 0.03;
   double scale_ = 500;
-  double excess_ = scale_ * first_guess;
+  double excess_;
 };
 
 }  // namespace prefrank::detail

@@ -9,13 +9,13 @@
 
 namespace prefrank {
 
-/// The gap of a 95% win chance. One that is clearly larger needs no precision, since votes that
-/// nearly all agree cannot measure it.
-inline constexpr double overwhelming_gap = 2.944;
+/// The gap of a 97% win chance. A larger one needs only a clear sign, since votes that nearly all
+/// agree cannot measure it.
+inline constexpr double overwhelming_gap = 3.5;
 
 /// How far an interval reaches, as far as that counts toward a precision.
 inline double counted_reach(const interval& gap) {
-  if (gap.lower > overwhelming_gap || gap.upper < -overwhelming_gap) return 0;
+  if (std::abs(gap.estimate) > overwhelming_gap && (gap.lower > 0 || gap.upper < 0)) return 0;
   if (std::isnan(gap.estimate)) return math::infinity;
   return std::max(gap.upper - gap.estimate, gap.estimate - gap.lower);
 }

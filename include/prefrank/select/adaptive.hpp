@@ -10,8 +10,9 @@
 //
 // Real votes stray from the model by an effect for each pair, of variance tau^2. Piling votes on a
 // pair then biases the fit, so a pair with k votes, against a mean of m, counts as noisier by
-// exp(2 tau^2 w (k - m)), where w is a vote's information. The votes decide tau^2, above a floor.
-// In the long run the design thus tends to a balanced one.
+// exp(2 tau^2 w (k - m)), where w is a vote's information. The votes decide tau^2. Wins alone show
+// it slowly, so with no grades it starts above zero and has a floor. In the long run the design
+// thus tends to a balanced one.
 #pragma once
 
 #include <algorithm>
@@ -110,7 +111,8 @@ class adaptive {
     auto& [scores, covariance] = beliefs.found;
     detail::centre_covariance(covariance, std::vector<std::uint32_t>(systems_));
 
-    detail::pair_effect_estimate pair_effect;
+    auto pair_effect =
+        beliefs.is_graded() ? detail::pair_effect_estimate(0) : detail::pair_effect_estimate();
     std::vector<double> density_at_zero;
     random_engine random{state.seed(), stream::tie_break, events};
     pairs_.clear();
@@ -129,7 +131,7 @@ class adaptive {
       density_at_zero.push_back(math::normal_density(std::min(std::abs(gap) / spread, farthest_z)) /
                                 spread);
     }
-    pair_variance_ = least_pair_variance + pair_effect.variance();
+    pair_variance_ = (beliefs.is_graded() ? 0 : least_pair_variance) + pair_effect.variance();
     scores_ = std::move(scores);
     gain_.reset(std::move(covariance), error_weights(snapshot.totals, density_at_zero));
     if (stop_ && !guided_) stop_->correct(state, events, estimated_precision());

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
-#include <array>
 
 #include "prefrank/aggregate/posterior.hpp"
 #include "prefrank/select/refit_schedule.hpp"
@@ -34,7 +34,8 @@ class pair_beliefs {
     found = fit.found;
     residuals_.resize(snapshot.totals.pairs.size());
     for (const vote& v : fit.cells) {
-      const double residual = (v.a < v.b ? 1 : -1) * fit.model.side(v) * fit.model.band(v, fit.mode).shifted().slope;
+      const double residual =
+          (v.a < v.b ? 1 : -1) * fit.model.side(v) * fit.model.band(v, fit.mode).shifted().slope;
       auto& [sum, squares] = residuals_[pair_index(v.a, v.b)];
       sum += v.count * residual;
       squares += v.count * residual * residual;
@@ -42,6 +43,8 @@ class pair_beliefs {
   }
 
   posterior found;
+
+  [[nodiscard]] bool is_graded() const { return graded_.has_value(); }
 
   [[nodiscard]] double information(double gap) const {
     return graded_ ? graded_->model.scale().information(link_, gap,
@@ -53,7 +56,8 @@ class pair_beliefs {
   [[nodiscard]] double misfit(const pair_total& p, double gap) const {
     if (p.votes() < 2) return math::infinity;
     const double chance = link_.probability(gap);
-    // Some pairs' grades spread more than the model expects. That is noise, and not a pair's effect.
+    // Some pairs' grades spread more than the model expects. That is noise, and not a pair's
+    // effect.
     const auto [residual, variance] =
         graded_ ? residuals_[pair_index(p.a, p.b)]
                 : std::array{p.wins - p.votes() * chance, p.votes() * chance * (1 - chance)};
