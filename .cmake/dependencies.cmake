@@ -105,9 +105,13 @@ function(prefrank_add_optional_targets)
   find_package(nlohmann_json 3.10 QUIET)
   find_path(PREFRANK_CSV_INCLUDE csv.h)
   find_library(PREFRANK_CSV_LIBRARY csv)
-  if(fmt_FOUND AND nlohmann_json_FOUND AND PREFRANK_CSV_INCLUDE AND PREFRANK_CSV_LIBRARY)
-    prefrank_add_interface(io fmt::fmt nlohmann_json::nlohmann_json ${PREFRANK_CSV_LIBRARY})
-    target_include_directories(prefrank::io INTERFACE ${PREFRANK_CSV_INCLUDE})
+  find_path(PREFRANK_UTF8PROC_INCLUDE utf8proc.h)
+  find_library(PREFRANK_UTF8PROC_LIBRARY utf8proc)
+  if(fmt_FOUND AND nlohmann_json_FOUND AND PREFRANK_CSV_INCLUDE AND PREFRANK_CSV_LIBRARY
+     AND PREFRANK_UTF8PROC_INCLUDE AND PREFRANK_UTF8PROC_LIBRARY)
+    prefrank_add_interface(io fmt::fmt nlohmann_json::nlohmann_json ${PREFRANK_CSV_LIBRARY}
+      ${PREFRANK_UTF8PROC_LIBRARY})
+    target_include_directories(prefrank::io INTERFACE ${PREFRANK_CSV_INCLUDE} ${PREFRANK_UTF8PROC_INCLUDE})
     prefrank_add_interface(report prefrank::io)
   endif()
 

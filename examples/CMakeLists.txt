@@ -1,7 +1,7 @@
 if(PREFRANK_BUILD_CLI)
   find_package(CLI11 2 QUIET)
   if(NOT TARGET prefrank::live OR NOT CLI11_FOUND)
-    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, libsndfile, "
+    message(FATAL_ERROR "The command needs CLI11, fmt, nlohmann-json, libcsv, utf8proc, libsndfile, "
                         "soxr, xxHash, OpenMP, SQLite, cpp-httplib, toml++, libebur128, "
                         "libcurl and OpenSSL. "
                         "For the headers alone, set PREFRANK_BUILD_CLI=OFF.")

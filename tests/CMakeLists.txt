@@ -126,7 +126,7 @@ endforeach()
 # macOS's standard library. Where warnings are errors, as in CI, so is a skip.
 add_test(NAME runs_with_libcxx COMMAND_EXPAND_LISTS
   COMMAND bash ${checks}/with_libcxx.sh ${checks}/statistics_and_readers.cpp ${PREFRANK_CLANG}
-  "${common_flags}" ${PREFRANK_CSV_LIBRARY})
+  "${common_flags}" ${PREFRANK_CSV_LIBRARY} ${PREFRANK_UTF8PROC_LIBRARY})
 if(NOT PREFRANK_WERROR)
   set_tests_properties(runs_with_libcxx PROPERTIES SKIP_RETURN_CODE 77)
 endif()

@@ -86,6 +86,13 @@ inline void add_format(CLI::App& command, workflow::output_format& format) {
   add_choice(command, "--format", format, "How to print results");
 }
 
+/// A system's name is spelled as the readers spell it.
+inline CLI::Option* add_baseline(CLI::App& command, std::string& name, const std::string& help) {
+  return command.add_option("--baseline", name, help)
+      ->type_name("NAME")
+      ->transform([](const std::string& given) { return io::plain_name(given); });
+}
+
 inline void add_seed(CLI::App& command, std::uint64_t& seed) {
   command.add_option("--seed", seed, "The same seed gives the same result")->capture_default_str();
 }

@@ -63,9 +63,7 @@ void add_judge(CLI::App& app) {
   add_model(command, options.aggregator, "--aggregator");
   add_choice(command, "--bad-clips", options.bad_clips, "How a clip that cannot be scored counts");
   add_choice(command, "--missing", options.missing, "How an utterance that a system lacks counts");
-  auto* baseline =
-      command.add_option("--baseline", options.baseline, "Compare every system with this one")
-          ->type_name("NAME");
+  auto* baseline = add_baseline(command, options.baseline, "Compare every system with this one");
   auto* gate = command
                    .add_flag("--fail-if-worse", flags->gated,
                              "Exit with 3 if a system is worse than the baseline by more than the "

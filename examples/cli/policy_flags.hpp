@@ -30,8 +30,7 @@ inline void add_selector_flags(CLI::App& command, workflow::selector_options& op
        {add_choice(command, "--aim", options.aim,
                    "adaptive: the right order, precise scores, or a verdict on each system against "
                    "a baseline"),
-        command.add_option("--baseline", options.baseline, "That aim's baseline")
-            ->type_name("NAME"),
+        add_baseline(command, options.baseline, "That aim's baseline"),
         command
             .add_option("--win-chance", options.win_chance,
                         "The smallest win chance that must be found")

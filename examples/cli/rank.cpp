@@ -35,8 +35,7 @@ void add_rank(CLI::App& app) {
   command
       .add_option("--bootstrap", options.bootstrap, "Take errors from so many bootstrap replicates")
       ->check(up_to(100'000, 20));
-  command.add_option("--baseline", options.baseline, "Compare every system with this one")
-      ->type_name("NAME");
+  add_baseline(command, options.baseline, "Compare every system with this one");
   command.add_flag("--pairs", options.pairs, "Compare all pairs, allowing for their number");
   command.add_flag("--preferences", options.preferences, "Show each pair's wins, ties and losses");
   auto* plot = command.add_option("--plot", options.plot, "Also write a figure for a paper")

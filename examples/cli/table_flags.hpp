@@ -64,7 +64,8 @@ inline CLI::Option* add_tables(CLI::App& app, common_flags& flags, const std::st
                                    {"--listener", io::role::listener},
                                    {"--utterance", io::role::utterance},
                                    {"--system", io::role::system},
-                                   {"--score", io::role::score}})
+                                   {"--score", io::role::score},
+                                   {"--file", io::role::file}})
     add_column(app, flag, role, read);
   app.add_option("--by", read.by, "Treat this column's groups apart")
       ->type_name("COLUMN")
@@ -83,6 +84,17 @@ inline CLI::Option* add_tables(CLI::App& app, common_flags& flags, const std::st
              "What to do with system names that differ only in letter case")
       ->group(table_group);
   app.add_flag("--wide", read.wide, "Ratings with one column per system")->group(table_group);
+  app.add_option("--columns", read.header,
+                 "For a table with no header: each column's role, or -, with commas")
+      ->type_name("ROLES")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->group(table_group);
+  app.add_option("--pattern", read.pattern,
+                 "Takes file names or headings apart, as in '{system}/{utterance}.wav'")
+      ->group(table_group);
+  app.add_flag("--any-score", read.any_score, "Take ratings far outside the others' scale")
+      ->group(table_group);
   return files;
 }
 

@@ -1,5 +1,6 @@
 // Gives libFuzzer's bytes to the reader that PREFRANK_READER names, and uses what comes out. A
 // refusal is fine. Any other exception, a crash, a hang or too much memory is a finding.
+#include <boost/algorithm/string/split.hpp>
 #include <prefrank/audio/audio.hpp>
 #include <prefrank/io/read_pairs.hpp>
 #include <prefrank/io/read_prior.hpp>
@@ -38,6 +39,19 @@ void ratings(std::string_view bytes) {
   } else {
     table(bytes);
   }
+}
+
+/// The first line is a pattern, or after a colon the columns of a table with no header.
+void patterns(std::string_view bytes) {
+  const std::string first(bytes.substr(0, bytes.find('\n')));
+  io::read_options read;
+  if (first.starts_with(':')) {
+    boost::split(read.header, first.substr(1), [](char c) { return c == ','; });
+  } else {
+    read.pattern = first;
+  }
+  bytes.remove_prefix(std::min(first.size() + 1, bytes.size()));
+  to_csv(workflow::rank(io::read_data({file_of(bytes)}, read)).table("systems"));
 }
 
 void pairs(std::string_view bytes) {
@@ -112,12 +126,11 @@ void requests(std::string_view bytes) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) try {
   using namespace fuzzing;
-  static const auto read = std::map<std::string, void (*)(std::string_view)>{
-      {"votes", table},
-      {"ratings", ratings},
-      {"pairs", pairs},
-      {"models", models},
-      {"requests", requests}}.at(std::getenv("PREFRANK_READER"));
+  static const auto read =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"votes", table}, {"ratings", ratings}, {"json", table},       {"patterns", patterns},
+          {"pairs", pairs}, {"models", models},   {"requests", requests}}
+          .at(std::getenv("PREFRANK_READER"));
   read({bytes, size});
   return 0;
 } catch (const prefrank::input_error&) {

@@ -42,9 +42,9 @@ class Browser(LiveTest):
         return self.browser.find_element("id", name)
 
     def until(self, condition):
-        WebDriverWait(self.browser, 60, 0.05, [StaleElementReferenceException, NoSuchElementException]).until(
-            lambda _: condition()
-        )
+        WebDriverWait(
+            self.browser, 60, 0.05, [StaleElementReferenceException, NoSuchElementException]
+        ).until(lambda _: condition())
 
     def press(self, name):
         self.until(lambda: self.part(name).is_displayed() and self.part(name).is_enabled())
@@ -136,7 +136,9 @@ class Browser(LiveTest):
         answered = set()
 
         def is_open():
-            ready = self.part("trial").is_displayed() and not self.part("answers").get_property("disabled")
+            ready = self.part("trial").is_displayed() and not self.part("answers").get_property(
+                "disabled"
+            )
             return ready and self.last_question()[1] not in answered | {""}
 
         while True:
@@ -189,7 +191,10 @@ class Browser(LiveTest):
         self.assertEqual(self.browser.title, "</title>" + mark)
         for name in ("agree", "play-volume", "start"):
             self.press(name)
-        self.until(lambda: self.part("trial").is_displayed() and not self.part("answers").get_property("disabled"))
+        self.until(
+            lambda: self.part("trial").is_displayed()
+            and not self.part("answers").get_property("disabled")
+        )
         self.assertEqual(self.browser.switch_to.active_element.get_attribute("id"), "count")
         self.assertEqual(self.browser.find_elements("tag name", "img"), [])
         self.keys("3")
@@ -205,7 +210,9 @@ class Browser(LiveTest):
         self.press("play-a")
         self.press("play-b")
         self.keys("12")
-        self.assertFalse(self.part("vote-a").is_enabled() or self.browser.find_elements("id", "vote-tie"))
+        self.assertFalse(
+            self.part("vote-a").is_enabled() or self.browser.find_elements("id", "vote-tie")
+        )
         self.assertTrue(self.export("--listeners")[0]["listener"].startswith("anonymous-"))
 
     def test_another_person_and_another_test_start_at_the_instructions(self):

@@ -30,7 +30,9 @@ class Migration(LiveTest):
             for step, (kind, text) in enumerate(((0, f"late{k}"), (5, "CODE")))
         ]
         with contextlib.closing(sqlite3.connect(self.database)) as file, file:
-            file.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, 0, 0, 4294967295, 0, ?)", rows)
+            file.executemany(
+                "INSERT INTO entries VALUES (?, ?, ?, ?, 0, 0, 4294967295, 0, ?)", rows
+            )
 
     def test_it_exports_the_same_votes_and_goes_on(self):
         self.add_latecomers(1)
@@ -54,6 +56,15 @@ class Migration(LiveTest):
         Listener(server, "new").finish()
         self.assertEqual(len(self.export()), 5)
 
+    def test_names_in_the_form_of_macos_keep_their_votes(self):
+        # Composed, this name sorts last and no longer first, so every id changes.
+        before = self.export()
+        (self.audio / "best-system").rename(self.audio / "a\u0301")
+        with contextlib.closing(sqlite3.connect(self.database)) as file, file:
+            file.execute("UPDATE clips SET system = ? WHERE system = 'best-system'", ["a\u0301"])
+        self.serve().stop()
+        self.assertEqual(str(self.export()), str(before).replace("best-system", "\u00e1"))
+
     def test_it_survives_a_kill(self):
         self.add_latecomers(20_000)
         expected = self.export(), self.export("--listeners")
@@ -64,7 +75,9 @@ class Migration(LiveTest):
         # The migration writes twice. Kill it once the first journal, or the second, has grown.
         for wanted in (1, 2, 1, 2):
             shutil.copy(original, self.database)
-            with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            with subprocess.Popen(
+                line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as run:
                 seen, grown = 0, False
                 for _ in range(1_000_000):
                     was, grown = grown, False

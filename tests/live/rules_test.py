@@ -131,7 +131,9 @@ class Rules(LiveTest):
         person = Listener(self.serve("--trials", 80), "one")
         person.finish()
         first = [a[0] for a, _ in person.heard]
-        self.assertIn(sum(x == y for x, y in zip(first[::2], first[1::2], strict=True)), range(3, 38))
+        self.assertIn(
+            sum(x == y for x, y in zip(first[::2], first[1::2], strict=True)), range(3, 38)
+        )
         self.assertEqual(self.ranking()["preferences"][0]["wins"], 80)
 
     def test_a_baseline_test_ends_by_its_verdicts(self):
@@ -142,7 +144,9 @@ class Rules(LiveTest):
         self.assertRegex(server.page(), r"Still needed.*about \d+ votes, from \d+ listeners")
         for k in range(20):
             Listener(server, f"p{k}").finish()
-        self.assertIn("best-system is better, worst-system is worse", server.stop() + self.serve().page())
+        self.assertIn(
+            "best-system is better, worst-system is worse", server.stop() + self.serve().page()
+        )
         verdicts = {s["name"]: s["verdict"] for s in self.ranking()["systems"]}
         self.assertEqual(verdicts, dict(zip(SYSTEMS, ("worse", None, "better"), strict=True)))
         self.assertEqual(self.export("--listeners")[-1]["outcome"], "too_late")

@@ -4,7 +4,16 @@ import json
 import time
 import unittest
 
-from harness import EXAMPLES, SYSTEMS, Listener, LiveTest, identity, prefrank, quietest_tone, write_tone
+from harness import (
+    EXAMPLES,
+    SYSTEMS,
+    Listener,
+    LiveTest,
+    identity,
+    prefrank,
+    quietest_tone,
+    write_tone,
+)
 
 TWO_QUESTIONS = """
 trials = 12
@@ -55,7 +64,9 @@ class Study(LiveTest):
         grades = [p["mean_grade"] for p in self.ranking()["preferences"] if p["group"] == "quality"]
         self.assertEqual(grades, [1, 2, 1])
         flags = ["--audio", self.audio, "--out", self.folder / "judge"]
-        self.assertIn("several questions", prefrank("train", self.folder / "export.csv", *flags).stderr)
+        self.assertIn(
+            "several questions", prefrank("train", self.folder / "export.csv", *flags).stderr
+        )
         self.assertIn("best-system", person.server.page())
         person.server.stop()
         self.assertIn("must stay", self.refusal(*self.study(TWO_QUESTIONS.replace("Nicer", "Odd"))))
@@ -67,7 +78,10 @@ class Study(LiveTest):
             person = Listener(server, name)
             self.assertEqual(person.post("next")["state"], "consent")
             self.assertEqual(person.post("survey", answers=[0])["status"], 409)
-            if person.post("consent", agrees=agrees, study="S", session=name + "s")["state"] == "survey":
+            if (
+                person.post("consent", agrees=agrees, study="S", session=name + "s")["state"]
+                == "survey"
+            ):
                 self.assertEqual(person.post("survey", answers=[2])["status"], 400)
                 person.post("survey", answers=[native])
             person.finish(careful)
@@ -103,10 +117,15 @@ class Study(LiveTest):
     def test_one_missed_check_flags_but_does_not_fail(self):
         for text, flagged in (("", "true"), ("flag_after = 2", "false")):
             self.database = self.folder / flagged
-            server = self.serve(*self.study(f"trials = 2\n[checks]\ncount = 1\n{text}"))
-            Listener(server, "unlucky").finish(careful=False)
+            server = self.serve(*self.study(f"trials = 2\n[checks]\ncount = 2\n{text}"))
+            person = Listener(server, "unlucky")
+            turn = person.post("next")
+            while turn["state"] == "trial":
+                turn = person.answer(turn, careful=any(None in clips for clips in person.heard))
             (row,) = self.export("--listeners")
-            self.assertEqual((row["missed"], row["flagged"], row["outcome"]), ("1", flagged, "completed"))
+            self.assertEqual(
+                (row["missed"], row["flagged"], row["outcome"]), ("1", flagged, "completed")
+            )
 
     def test_the_headphone_check_and_practice_come_first_and_do_not_count(self):
         server = self.serve(*self.study("trials = 1\npractice = 2\n[headphones]\ntrials = 1"))
@@ -126,7 +145,9 @@ class Study(LiveTest):
         self.make_audio((*SYSTEMS, "target"))
         for k, name in enumerate(("bad", "good", "voice")):
             write_tone(self.folder / f"{name}.wav", 10 + k, 9)
-        (self.folder / "texts.csv").write_text("Utterance;Text\n" + "".join(f"sentence{u};Say {u}\n" for u in range(4)))
+        (self.folder / "texts.csv").write_text(
+            "Utterance;Text\n" + "".join(f"sentence{u};Say {u}\n" for u in range(4))
+        )
         study = """reference = "target"\nsentences = "texts.csv"\ntrials = 5\n[checks]\ncount = 2
             [[checks.gold]]\nbetter = "good.wav"\nworse = "bad.wav"\nreference = "voice.wav"\nsentence = "Say 9"
             """
@@ -157,6 +178,45 @@ class Study(LiveTest):
         person = Listener(self.serve(*self.study("trials = 3")), "one")
         person.finish()
         self.assertEqual(len(person.heard), 2)
+
+    def test_a_key_that_leaves_the_file_goes_back_to_its_default(self):
+        self.serve(*self.study("trials = 3")).stop()
+        server = self.serve(*self.study("practice = 1"))
+        self.assertEqual(json.loads(server.send("/api/test").body)["total"], 40)
+
+    def test_a_page_with_old_questions_is_refused_and_consent_is_fixed(self):
+        server = self.serve(*self.study(SCREENING))
+        old = json.loads(server.send("/api/test").body)["version"]
+        self.assertEqual(
+            Listener(server, "one").post("consent", agrees=True, version=old)["status"], 200
+        )
+        server.stop()
+        self.assertIn("have agreed", self.refusal(*self.study(SCREENING.replace("May", "Can"))))
+        server = self.serve(*self.study(SCREENING.replace("Native?", "Foreign?")))
+        self.assertEqual(
+            Listener(server, "one").post("survey", answers=[0], version=old)["status"], 412
+        )
+
+    def test_the_owner_can_excuse_missed_checks(self):
+        server = self.serve("--trials", 2, "--checks", 2)
+        Listener(server, "wronged").finish(careful=False)
+        server.send(server.owner + "restore/0", "")
+        (row,) = self.export("--listeners")
+        self.assertEqual((row["flagged"], row["outcome"]), ("false", "completed"))
+
+    def test_a_latecomer_with_a_pending_trial_can_go_on(self):
+        self.make_audio(SYSTEMS[:2], utterances=20)
+        server = self.serve("--selector", "merge-random", "--rule", "wald")
+        first, late = Listener(server, "first"), Listener(server, "late")
+        turn = first.post("next")
+        for _ in range(8):
+            turn = first.answer(turn)
+        late.post("next")
+        first.finish()
+        self.assertEqual(late.post("next")["outcome"], "too_late")
+        server.send(server.owner + "set-aside/0", "")
+        late.finish()
+        self.assertEqual(late.outcome, "completed")
 
     def test_mistakes_are_named_with_their_line(self):
         self.make_audio()

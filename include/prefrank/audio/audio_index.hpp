@@ -34,8 +34,7 @@ inline std::string add_clip(clip_paths& clips, std::string_view system, std::str
   if (system.empty() || utterance.empty()) return "the system or the utterance is blank";
   if (!fs::is_regular_file(file)) return "there is no file " + file.string();
   const fs::path full = fs::absolute(file).lexically_normal();
-  const auto known =
-      clips.try_emplace({with_plain_spaces(system), with_plain_spaces(utterance)}, full).first;
+  const auto known = clips.try_emplace({plain_name(system), plain_name(utterance)}, full).first;
   if (known->second == full) return "";
   return fmt::format("system {} has two files for utterance {}: {} and {}", in_quotes(system),
                      in_quotes(utterance), known->second.string(), full.string());
@@ -65,7 +64,8 @@ inline clip_paths clips_in_folder(const fs::path& folder, const note_sink& notes
 inline clip_paths clips_in_table(const fs::path& path, const note_sink& notes) {
   const read_options options;
   const std::initializer_list<role> roles{role::system, role::utterance, role::file};
-  csv_file file(path.string());
+  const auto source = table_input(path).open();
+  row_source& file = *source;
   if (!file.find_header([&](const header_row& h) { return has_columns(h, roles, options); }))
     fail_without_header(file, "the columns system, utterance and file", options);
   table_cursor cursor(file, roles, options);
@@ -108,7 +108,7 @@ inline audio_index read_audio_index(const std::filesystem::path& path, const rea
   }
   if (std::filesystem::is_directory(path))
     for (const auto& entry : std::filesystem::directory_iterator(path))
-      if (const std::string name = with_plain_spaces(entry.path().filename().string());
+      if (const std::string name = plain_name(entry.path().filename().string());
           entry.is_directory() && !is_hidden(name) && !index.members.systems.find(name) &&
           !options.excludes_system(name))
         index.empty_folders.push_back(name);

@@ -71,7 +71,8 @@ class system_namer {
                   name_case letter_case) {
     if (const auto known = systems.find(name)) return *known;
     if (name.empty()) cursor.fail("a system's name is blank");
-    const std::string plain = with_plain_spaces(name);
+    if (!is_utf8_text(name)) cursor.fail(not_text);
+    const std::string plain = plain_name(name);
     if (const auto known = systems.find(plain)) return *known;
     const std::uint32_t twin = lowered_.add(lowered(plain));
     if (twin == first_spelling_.size()) {

@@ -39,6 +39,9 @@ inline test_log log_of(const data_group& group, const roster& members,
   std::vector<entry> numbered;
   const auto add = [&](const vote& v, std::uint32_t id, event_kind kind) {
     if (system[v.a] == unknown || system[v.b] == unknown) return;
+    if (v.count != std::floor(v.count))
+      throw input_error(
+          "a running test needs whole votes, and these have weights or soft outcomes");
     const double number = id == unknown ? 0 : to_number(group.trials[id]).value_or(0);
     if (kind == event_kind::ask && expire_to && number <= *expire_to) return;
     const trial about{0, system[v.a], system[v.b],

@@ -13,19 +13,20 @@
 namespace prefrank::io {
 namespace detail {
 
+/// Throws if an option names a column that the table lacks.
+inline void require_named_columns(const table_advice& advice, const row_source& file,
+                                  const read_options& options) {
+  for (const auto& [r, name] : options.columns)
+    if (name != "none" && !find_column(file.header(), name))
+      advice.fail("there is no column " + in_quotes(name));
+}
+
 /// `wanted` completes "found no header with ...".
 [[noreturn]] inline void fail_without_header(const row_source& file, const message& wanted,
                                              const read_options& options) {
-  std::vector<std::string> found;
-  for (const std::string& name : file.header()) {
-    if (!is_utf8_text(name)) file.fail(file.header_line(), not_text);
-    found.push_back(in_quotes(name));
-  }
-  message cause = "found no header with " + wanted;
-  for (const auto& [r, name] : options.columns)
-    if (name != "none" && !find_column(file.header(), name))
-      cause = "there is no column " + in_quotes(name);
-  file.fail(file.header_line(), cause + "; this line has " + listed(found, 30));
+  const table_advice advice(file, options);
+  require_named_columns(advice, file, options);
+  advice.fail("found no header with " + wanted);
 }
 
 inline void read_table(row_source& file, dataset_builder& builder) {
@@ -40,12 +41,9 @@ inline void read_table(row_source& file, dataset_builder& builder) {
   } else if (finds(is_wide_ratings_header)) {
     read_wide_ratings(file, builder);
   } else {
-    fail_without_header(file,
-                        "the columns of votes (system_a, system_b, winner) or of ratings (system, "
-                        "utterance, score). Flags such as " +
-                            option_named("winner", "COLUMN") + " name other columns, and " +
-                            option_named("wide") + " reads one column per system",
-                        options);
+    const table_advice advice(file, options);
+    require_named_columns(advice, file, options);
+    advice.fail(advice.guess());
   }
 }
 
@@ -60,7 +58,7 @@ inline dataset read_data(const table_inputs& tables, const read_options& options
     const auto real = std::filesystem::canonical(table.path(), unresolved);
     if (!unresolved && !seen.insert(real).second)
       throw input_error(table.path().string() + ": the file is given twice");
-    detail::read_table(*table.open(), builder);
+    detail::read_table(*table.open(options), builder);
   }
   return builder.finish();
 }

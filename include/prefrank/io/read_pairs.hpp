@@ -103,7 +103,7 @@ inline pair_list pairs_after_header(row_source& file, const std::filesystem::pat
 /// columns for the files. Groups come from the column `by`, or else `kind`. Throws input_error.
 inline pair_list read_pairs(const table_input& table, const read_options& given,
                             const note_sink& notes) {
-  const auto source = table.open();
+  const auto source = table.open(given);
   row_source& file = *source;
   if (!detail::find_pairs_header(file, given))
     detail::fail_without_header(file,

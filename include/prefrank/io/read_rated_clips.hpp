@@ -41,6 +41,7 @@ inline rated_clips rated_clips_after_header(row_source& file, const std::filesys
   file_namer namer(path);
   rated_clips rated;
   name_table conditions;
+  scale_check scale;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<double, double>> totals;
   while (cursor.next()) {
     std::error_code unreadable;
@@ -55,7 +56,7 @@ inline rated_clips rated_clips_after_header(row_source& file, const std::filesys
     } else {
       const std::uint32_t id = namer.id_of(cursor, role::file, rated.files);
       const std::string utterance = cursor.has(role::utterance)
-                                        ? with_plain_spaces(cursor.cell(role::utterance))
+                                        ? plain_name(cursor.cell(role::utterance))
                                         : rated.files[id].string();
       if (utterance.empty()) cursor.fail("the utterance is blank");
       if (id == rated.utterances.size()) rated.utterances.push_back(utterance);
@@ -63,10 +64,13 @@ inline rated_clips rated_clips_after_header(row_source& file, const std::filesys
         cursor.fail("an earlier row gives this file the utterance " +
                     in_quotes(rated.utterances[id]));
       auto& [sum, count] = totals[{conditions.add(cursor.group()), id}];
-      sum += cursor.number(cursor.column(role::score));
+      const double score = cursor.number(cursor.column(role::score));
+      scale.add(score, cursor, cursor.column(role::score));
+      sum += score;
       count += 1;
     }
   }
+  if (!options.any_score) scale.refuse_outliers();
   finish_table(file, cursor, totals.empty() ? "there are no rated clips" : "", notes);
   if (!cursor.has(role::utterance))
     notes.push_back({"no_utterances", file.name() +
@@ -84,7 +88,7 @@ inline rated_clips rated_clips_after_header(row_source& file, const std::filesys
 /// With no utterance column, each file is its own utterance. Throws input_error.
 inline rated_clips read_rated_clips(const table_input& table, const read_options& options,
                                     const note_sink& notes) {
-  const auto source = table.open();
+  const auto source = table.open(options);
   if (!detail::find_rated_clips_header(*source, options))
     detail::fail_without_header(*source, "the columns of rated clips (file, score)", options);
   return detail::rated_clips_after_header(*source, table.path(), options, notes);

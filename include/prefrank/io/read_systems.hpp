@@ -22,7 +22,7 @@ inline name_table read_systems(const std::string& path, const read_options& opti
   for (table_row row; file.next(row);) {
     const std::string_view cell = row.cells[0];  // A spreadsheet may pad it with semicolons.
     const std::string name =
-        with_plain_spaces(unguarded(trimmed(cell.substr(0, cell.find_last_not_of(';') + 1))));
+        plain_name(unguarded(trimmed(cell.substr(0, cell.find_last_not_of(';') + 1))));
     if (name.starts_with('#') || name.starts_with("```") || name.starts_with("sep=")) continue;
     if (!is_utf8_text(name)) file.fail(row.line, not_text);
     if (name.find_first_of(";\t") != std::string::npos ||

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "prefrank/core/error.hpp"
+#include "prefrank/core/phrases.hpp"
+#include "prefrank/io/text.hpp"
 
 namespace prefrank::io {
 
@@ -49,6 +51,19 @@ class row_source {
     return !header_.empty() && recognise(header_);
   }
 
+  /// For a table that has no header: every row is data, under these names.
+  virtual void use_header(const header_row& /*names*/) {
+    fail("it names its own columns, and so takes no " + option_named("columns"));
+  }
+
+  /// Some of the first rows under header(), which stay to be read. They serve checks and messages.
+  [[nodiscard]] virtual std::vector<header_row> first_rows(std::size_t /*most*/) const {
+    return {};
+  }
+
+  /// Whether 1.000 could mean a thousand here.
+  [[nodiscard]] virtual bool may_group_thousands() const { return false; }
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const header_row& header() const { return header_; }
   [[nodiscard]] std::size_t header_line() const { return header_line_; }
@@ -56,6 +71,20 @@ class row_source {
 
   /// Completes "the row has 4 cells and the header has 3".
   [[nodiscard]] virtual std::string advice_on_surplus() const { return ""; }
+
+  /// Surplus cells that hold anything mean that the columns have slipped.
+  void drop_surplus_cells(table_row& row) const {
+    while (row.cells.size() > header_.size() && row.cells.back().empty())
+      row.cells = row.cells.first(row.cells.size() - 1);
+    if (row.cells.size() > header_.size())
+      fail(row.line, fmt::format("the row has {} cells and the header has {}{}", row.cells.size(),
+                                 header_.size(), advice_on_surplus()));
+  }
+
+  /// Stands for the listener of a row that names none.
+  [[nodiscard]] std::string name_of_row(std::size_t line) const {
+    return fmt::format("{}:{}", in_quotes(name_), line);
+  }
 
   [[nodiscard]] message at(std::size_t line, const message& cause) const {
     return fmt::format("{}, line {}: ", name_, line) + cause;
@@ -78,5 +107,19 @@ class row_source {
   std::size_t header_line_ = 1;
   std::vector<std::string> titles_;  // The lines above the header.
 };
+
+/// "'name' (such as 'ada'), 'score' (such as '4')".
+inline std::string listed_columns(const row_source& table) {
+  const std::vector<header_row> rows = table.first_rows(20);
+  std::vector<std::string> columns;
+  for (std::size_t k = 0; k < table.header().size(); ++k) {
+    const auto filled = std::ranges::find_if(
+        rows, [k](const header_row& row) { return k < row.size() && !row[k].empty(); });
+    columns.push_back(
+        in_quotes(table.header()[k]) +
+        (filled == rows.end() ? "" : " (such as " + in_quotes((*filled)[k].substr(0, 40)) + ")"));
+  }
+  return prefrank::detail::listed(columns, 30);
+}
 
 }  // namespace prefrank::io

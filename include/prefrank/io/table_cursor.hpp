@@ -2,6 +2,7 @@
 // role, words every error with its file and line, and accounts for each row that is left out.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
@@ -24,15 +25,20 @@ class table_cursor {
       : file_(&file), options_(&options), used_(file.header().size()) {
     row_.line = file.header_line();
     columns_.fill(absent);
+    const column_finder finder(header());
+    layout_ = finder.layout();
+    if (layout_ != nullptr && !layout_->status.empty())
+      status_ = finder.find(layout_->status).value_or(absent);
     for (const role r : roles) {
       const auto chosen = options.columns.find(r);
       const auto found = chosen != options.columns.end() && chosen->second != "none"
                              ? required_column(chosen->second)
-                             : find_column(header(), r, options);
+                             : finder.find(r, options);
       if (found) columns_.at(static_cast<std::size_t>(r)) = claim(*found);
     }
     if (!options.by.empty()) by_ = claim(required_column(options.by));
     for (const auto& [name, value] : options.exclude) add_exclusion(name, value);
+    refuse_glued_header();
   }
 
   bool next() {
@@ -43,10 +49,10 @@ class table_cursor {
   template <class OnExcluded>
   bool next(OnExcluded on_excluded) {
     while (file_->next(row_)) {
-      if (row_.cells.size() > header().size()) drop_surplus_cells();
+      if (row_.cells.size() > header().size()) file_->drop_surplus_cells(row_);
       if (repeats_header()) {
         leave_out("repeating the header");
-      } else if (excluded()) {
+      } else if (excluded() || is_void()) {
         on_excluded();
       } else {
         return true;
@@ -56,6 +62,7 @@ class table_cursor {
   }
 
   [[nodiscard]] const header_row& header() const { return file_->header(); }
+  [[nodiscard]] const known_layout* layout() const { return layout_; }  ///< Null for most.
   [[nodiscard]] std::size_t line() const { return row_.line; }
   [[nodiscard]] const std::string& file_name() const { return file_->name(); }
   [[nodiscard]] std::size_t column(role r) const { return columns_[static_cast<std::size_t>(r)]; }
@@ -82,7 +89,7 @@ class table_cursor {
     if (name.empty()) return unknown;
     if (const auto known = names.find(name)) return *known;
     if (!is_utf8_text(name)) fail(not_text);
-    return names.add(with_plain_spaces(name));
+    return names.add(plain_name(name));
   }
 
   /// R and spreadsheets write an unknown listener as NA.
@@ -110,6 +117,17 @@ class table_cursor {
     return value;
   }
 
+  /// A count or a weight, which may be a fraction.
+  [[nodiscard]] double amount(std::size_t k) const {
+    const double value = number(k);
+    if (value < 0 || value > 1e12) fail(describe(k) + " is not a number from 0 to 1e12");
+    if (file_->may_group_thousands() && groups_thousands(cell(k)))
+      fail(describe(k) +
+           " could have a decimal point or a thousands separator; write it with more or fewer "
+           "digits");
+    return value;
+  }
+
   /// "'x' in column 'y'".
   [[nodiscard]] std::string describe(std::size_t k) const {
     return (cell(k).empty() ? "the blank" : in_quotes(cell(k))) + " in column " +
@@ -131,6 +149,7 @@ class table_cursor {
     const auto add = [&](const char* code, const std::string& text) {
       notes.push_back({code, file_name() + ": " + text});
     };
+    if (layout_ != nullptr) add("known_layout", "read as " + std::string(layout_->name));
     if (!file_->titles().empty())
       add("titles", fmt::format("skipped {} above the header, starting with {}",
                                 prefrank::detail::counted(file_->titles().size(), "line"),
@@ -174,8 +193,7 @@ class table_cursor {
 
   [[nodiscard]] std::size_t required_column(std::string_view name) const {
     if (const auto found = find_column(header(), name)) return *found;
-    fail("there is no column " + in_quotes(name) + "; the columns are " +
-         prefrank::detail::listed(header(), 30));
+    fail("there is no column " + in_quotes(name) + "; the columns are " + listed_columns(*file_));
   }
 
   void add_exclusion(const std::string& name, const std::string& value) {
@@ -209,17 +227,36 @@ class table_cursor {
            std::equal(row_.cells.begin(), row_.cells.end(), header().begin(), header().end());
   }
 
-  /// Surplus cells that hold anything mean that the columns have slipped.
-  void drop_surplus_cells() {
-    while (row_.cells.size() > used_.size() && row_.cells.back().empty())
-      row_.cells = row_.cells.first(row_.cells.size() - 1);
-    if (row_.cells.size() > used_.size())
-      fail(fmt::format("the row has {} cells and the header has {}{}", row_.cells.size(),
-                       used_.size(), file_->advice_on_surplus()));
+  /// Such as a preview of a survey, or a crowd worker's rejected work.
+  bool is_void() {
+    if (status_ == absent || std::ranges::count(layout_->void_rows, keyword(cell(status_))) == 0)
+      return false;
+    leave_out("with " + describe(status_));
+    return true;
+  }
+
+  /// A header that lost its line end holds the first row too. It then has twice the cells of the
+  /// rows, less the one that they share, and its later cells look like the rows'.
+  void refuse_glued_header() const {
+    const std::vector<header_row> rows = file_->first_rows(50);
+    const std::size_t width = (header().size() + 1) / 2;
+    if (rows.empty() || header().size() % 2 == 0 ||
+        std::ranges::any_of(rows, [&](const header_row& row) { return row.size() != width; }))
+      return;
+    for (std::size_t k = 1; k < width; ++k) {
+      const std::string& heading = header()[width - 1 + k];
+      if (to_number(heading) ||
+          (!heading.empty() &&
+           std::ranges::any_of(rows, [&](const header_row& row) { return row[k] == heading; })))
+        fail("the header seems to run on into the first row, within " +
+             in_quotes(header()[width - 1]) + "; put a line end there");
+    }
   }
 
   row_source* file_;
   const read_options* options_;
+  const known_layout* layout_ = nullptr;
+  std::size_t status_ = absent;
   table_row row_;
   std::array<std::size_t, role_count> columns_{};
   std::size_t by_ = absent;

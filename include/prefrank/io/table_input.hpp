@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "prefrank/io/csv_file.hpp"
+#include "prefrank/io/sources/json_file.hpp"
+#include "prefrank/io/sources/patterned_table.hpp"
 
 namespace prefrank::io {
 
@@ -18,21 +20,33 @@ class table_input {
  public:
   using opener = std::function<std::unique_ptr<row_source>()>;
 
-  /// A delimited text file. "-" is standard input.
+  /// A file of delimited text, or of JSON records. "-" is standard input.
   template <std::convertible_to<std::filesystem::path> Path>
   table_input(const Path& path) : path_(path) {}
 
   /// Any other source. Paths in its cells start from the current folder.
   explicit table_input(opener open) : open_(std::move(open)) {}
 
-  [[nodiscard]] std::unique_ptr<row_source> open() const {
-    return open_ ? open_() : std::make_unique<csv_file>(path_.string());
+  /// With the options' header and pattern, if they have any.
+  [[nodiscard]] std::unique_ptr<row_source> open(const read_options& options = {}) const {
+    std::unique_ptr<row_source> source = open_ ? open_() : open_file();
+    header_row names = options.header;
+    std::ranges::replace(names, std::string("-"), std::string());
+    if (!names.empty()) source->use_header(names);
+    if (options.pattern.empty()) return source;
+    return std::make_unique<detail::patterned_table>(std::move(source), options);
   }
 
   /// Empty unless it is a file.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
+  [[nodiscard]] std::unique_ptr<row_source> open_file() const {
+    detail::input_file file(path_.string());
+    if (file.is_json()) return std::make_unique<json_file>(std::move(file));
+    return std::make_unique<csv_file>(std::move(file));
+  }
+
   std::filesystem::path path_;
   opener open_;
 };
@@ -58,6 +72,11 @@ inline table_input table_in_memory(std::string name, std::vector<std::vector<std
         if (!all_blank(cells_)) return true;
       }
       return false;
+    }
+
+    [[nodiscard]] std::vector<header_row> first_rows(std::size_t most) const override {
+      return {rows_->begin() + 1,
+              rows_->begin() + static_cast<std::ptrdiff_t>(std::min(rows_->size(), most + 1))};
     }
 
    private:

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cmath>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +41,21 @@ inline std::string with_plain_spaces(std::string_view name) {
   return boost::replace_all_copy(std::string(name), "\u00A0", " ");
 }
 
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
+/// The one spelling of a name: with plain spaces, and in Unicode's composed form (NFC). macOS
+/// writes an accent as a character of its own, and most other systems as part of its letter.
+inline std::string plain_name(std::string_view name) {
+  if (is_ascii(name)) return std::string(name);
+  const std::string spaced = with_plain_spaces(name);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> composed(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(spaced.c_str())), &std::free);
+  return composed ? reinterpret_cast<const char*>(composed.get())
+                  : spaced;  // Null unless it is UTF-8.
+}
+
 constexpr char lowered(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
@@ -56,7 +74,7 @@ inline bool equal_but_for_case(std::string_view x, std::string_view y) {
 
 /// The form in which headers and labels are compared: "System A" and "system-a" are "system_a".
 inline std::string keyword(std::string_view text) {
-  std::string result = lowered(with_plain_spaces(trimmed(text)));
+  std::string result = lowered(plain_name(trimmed(text)));
   for (std::size_t i = 1; i < result.size(); ++i)
     if (result[i] == ' ' || result[i] == '-') result[i] = '_';
   return result;

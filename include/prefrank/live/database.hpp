@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "prefrank/io/files.hpp"
+#include "prefrank/io/text.hpp"
 #include "prefrank/live/ledger.hpp"
 #include "prefrank/live/sqlite.hpp"
 
@@ -69,6 +70,32 @@ inline void add_endings(stored_test& test) {
           book.listeners[e.listener].ending_after_trials(study_description{}.fail_after));
 }
 
+/// Version 1 kept names in whatever Unicode form their folders had. Composing them may change their
+/// order, and so their ids.
+inline void compose_names(stored_test& test) {
+  const id_names before = names_in(test.clips);
+  clip_hashes clips;
+  for (const auto& [clip, hash] : test.clips)
+    clips[{io::plain_name(clip.first), io::plain_name(clip.second)}] = hash;
+  if (clips == test.clips || clips.size() < test.clips.size()) return;
+  const id_names after = names_in(clips);
+  const auto system = [&](system_id i) {
+    return after.systems.id(io::plain_name(before.systems[i]));
+  };
+  for (entry& e : test.entries)
+    if (e.kind == entry_kind::ask || e.kind == entry_kind::check)
+      e.about = {0, system(e.about.a), system(e.about.b),
+                 after.utterances.id(io::plain_name(before.utterances[e.about.utterance]))};
+  auto settings = nlohmann::json::parse(test.settings, nullptr, false);
+  for (const char* key : {"prior", "prior-components"})
+    if (settings.contains(key) && settings[key].is_array() &&
+        settings[key].size() == before.systems.size())
+      for (system_id i = 0; const auto& value : nlohmann::json(settings[key]))
+        settings[key][system(i++)] = value;
+  test.settings = settings.dump();
+  test.clips = std::move(clips);
+}
+
 inline stored_test contents(const connection& file) {
   if (file.number("PRAGMA application_id") != application_id)
     throw storage_error("it is not the database of a prefrank test");
@@ -96,14 +123,16 @@ inline stored_test contents(const connection& file) {
                             row.text(8)});
   }
   try {
-    if (test.version == 1) add_endings(test);
+    if (test.version > 1) return test;
+    add_endings(test);
+    compose_names(test);
   } catch (const input_error& error) {
     throw storage_error(std::string("it is damaged: ") + error.what());
   }
   return test;
 }
 
-inline void create_tables(const connection& file, const clip_hashes& clips) {
+inline void create_tables(const connection& file) {
   file.run(fmt::format("PRAGMA application_id = {}", application_id));
   file.run(fmt::format("PRAGMA user_version = {}", format_version));
   file.run("CREATE TABLE settings (json TEXT NOT NULL)");
@@ -112,6 +141,13 @@ inline void create_tables(const connection& file, const clip_hashes& clips) {
   file.run(
       "CREATE TABLE entries (id INTEGER PRIMARY KEY, kind INTEGER, time INTEGER, "
       "listener INTEGER, a INTEGER, b INTEGER, utterance INTEGER, result INTEGER, text TEXT)");
+}
+
+inline void write_description(const connection& file, const std::string& settings,
+                              const clip_hashes& clips) {
+  file.run("DELETE FROM settings");
+  file.prepare("INSERT INTO settings VALUES (?)").run(settings);
+  file.run("DELETE FROM clips");
   statement insert = file.prepare("INSERT INTO clips VALUES (?, ?, ?)");
   for (const auto& [names, hash] : clips) insert.run(names.first, names.second, hash);
 }
@@ -158,9 +194,8 @@ class database {
       const bool begins = detail::is_new(file_, path_);
       write_safely();
       file_.transaction([&] {
-        if (begins) detail::create_tables(file_, clips);
-        file_.run("DELETE FROM settings");
-        file_.prepare("INSERT INTO settings VALUES (?)").run(settings);
+        if (begins) detail::create_tables(file_);
+        detail::write_description(file_, settings, clips);
       });
     });
   }
@@ -170,16 +205,17 @@ class database {
     file_.transaction([&] { insert(first, entries); });
   }
 
-  /// Puts these in the place of all entries, in the present format. A kill leaves the old ones or
-  /// the new ones, and no byte of the old ones stays in the file. Throws input_error.
-  void replace_entries(std::span<const entry> entries) {
+  /// Puts this in the place of all that the file holds, in the present format. A kill leaves the
+  /// old contents or the new, and no byte of the old stays in the file. Throws input_error.
+  void replace(const stored_test& test) {
     detail::about_file(path_, [&] {
       write_safely();
       file_.run("PRAGMA secure_delete = ON");
       file_.run("VACUUM");  // Free pages may still hold copies of old rows.
       file_.transaction([&] {
         file_.run("DELETE FROM entries");
-        insert(0, entries);
+        insert(0, test.entries);
+        detail::write_description(file_, test.settings, test.clips);
         file_.run(fmt::format("PRAGMA user_version = {}", detail::format_version));
       });
     });

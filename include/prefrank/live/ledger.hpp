@@ -40,7 +40,8 @@ enum class entry_kind : std::uint8_t {
                  ///< inverted.
   arrive = 9,    ///< Its text is a JSON list of the platform's study id and session id.
   consent = 10,  ///< Its result is `a` for yes.
-  survey = 11,   ///< Its text is a JSON object of the answers.
+  survey =
+      11,  ///< Its text is a JSON object of the answers, and its result is `b` if they screen out.
   set_aside = 12,  ///< By the owner. Its result is `a`, or `b` to undo that.
   gap = 13  ///< All that is left of a withdrawn listener's trial, so that later ones keep their
             ///< numbers.
@@ -75,6 +76,7 @@ struct listener {
   std::array<std::string, 2> platform_ids{};  ///< Of the study and of the session.
   std::optional<bool> consent{};
   std::optional<std::map<std::string, std::string>> survey{};
+  bool survey_refused = false;
   std::optional<std::size_t> latest{};  ///< Of the questions. Only this one can be answered.
   std::size_t tones = 0;                ///< This and the next five count answers.
   std::size_t tones_right = 0;
@@ -82,13 +84,14 @@ struct listener {
   std::size_t votes = 0;
   std::size_t checks = 0;
   std::size_t missed = 0;
+  std::size_t excused = 0;  ///< Of the missed checks, by the owner.
   bool set_aside = false;
   bool flagged = false;  ///< For missed checks, or set aside. Their votes are then left out.
   std::optional<ending> ended{};
   std::string code{};
 
   [[nodiscard]] ending ending_after_trials(std::size_t fail_after) const {
-    if (missed >= fail_after) return ending::failed_checks;
+    if (missed - excused >= fail_after) return ending::failed_checks;
     return votes > 0 ? ending::completed : ending::too_late;
   }
 };
@@ -128,7 +131,7 @@ class ledger {
     }
     flagged_votes -= who.flagged ? who.votes : 0;
     follow(e, who);
-    who.flagged = who.set_aside || who.missed >= flag_after_;
+    who.flagged = who.set_aside || who.missed - who.excused >= flag_after_;
     flagged_votes += who.flagged ? who.votes : 0;
   }
 
@@ -162,7 +165,12 @@ class ledger {
     if (e.kind == arrive) who.platform_ids = parsed<std::array<std::string, 2>>(e.text);
     if (e.kind == consent) who.consent = e.result == outcome::a;
     if (e.kind == survey) who.survey = parsed<std::map<std::string, std::string>>(e.text);
+    if (e.kind == survey) who.survey_refused = e.result == outcome::b;
     if (e.kind == set_aside) who.set_aside = e.result == outcome::a;
+    if (e.kind == set_aside && !who.set_aside) {
+      who.excused = who.missed;
+      if (who.ended == ending::failed_checks) who.ended = ending::completed;
+    }
     if (e.kind != finish) return;
     detail::expect(e.about.a < words_for(ending{}).size());
     who.ended = static_cast<ending>(e.about.a);

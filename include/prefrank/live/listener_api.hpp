@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "prefrank/io/content_hash.hpp"
 #include "prefrank/live/durable_test.hpp"
 #include "prefrank/live/listener_page.hpp"
 #include "prefrank/live/request.hpp"
@@ -85,13 +86,24 @@ inline json turn_json(const turn& next) {
   return body;
 }
 
+/// Changes whenever an answer from an open page would come to mean something else.
+inline std::string page_version(const test_settings& settings) {
+  const std::string asked = json{settings.questions(), settings.study.survey,
+                                 settings.study.consent, settings.study.reference}
+                                .dump();
+  return io::content_hash(std::as_bytes(std::span(asked)));
+}
+
 /// `action` is "next", "vote", "consent" or "survey".
-inline response take_turn(durable_test& test, const request& asked, std::string_view action) {
+inline response take_turn(durable_test& test, const request& asked, std::string_view action,
+                          const std::string& version) {
   // Another site's page cannot send this type without the browser asking us first.
   if (!asked.type.starts_with("application/json"))
     throw refusal(415, "The request must be application/json.");
   const json body = json::parse(asked.body, nullptr, false);
   const visitor person = visitor_in(body);
+  if (body.contains("version") && field(body, "version") != version)
+    throw refusal(412, "The questions have changed. Please load the page again.");
   turn next;
   test.change([&](proctor& rules) {
     if (action == "vote") rules.answer(person.name, field(body, "trial"), grades_in(body), now());
@@ -111,6 +123,7 @@ inline json test_json(const test_settings& settings, bool preview) {
   for (const survey_question& q : settings.study.survey)
     survey.push_back({{"text", q.text}, {"options", q.options}});
   return {{"id", settings.id},
+          {"version", page_version(settings)},
           {"question", questions[0]["text"]},
           {"ties", questions[0]["ties"]},
           {"questions", questions},

@@ -102,7 +102,7 @@ inline std::string listeners_section(const std::string& title, const ledger& boo
     table.add(std::move(cells));
   }
   return html + io::html_table(table, [&](std::size_t row) {
-           const bool aside = book.listeners[ids[row]].set_aside;
+           const bool aside = book.listeners[ids[row]].flagged;
            return fmt::format("<form method=post action={}/{}><button>{}</button></form>",
                               aside ? "restore" : "set-aside", ids[row],
                               aside ? "Restore" : "Set aside");

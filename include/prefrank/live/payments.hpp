@@ -21,10 +21,12 @@ inline std::string payments_text(const ledger& book, const test_settings& settin
                                  payment_list which, const note_sink& notes) {
   std::string text;
   std::vector<std::string> unusable;
+  std::vector<std::string> unfinished;
   double total = 0;
   std::size_t count = 0;
   for (std::size_t id = 0; id < book.listeners.size(); ++id) {
     const listener& who = book.listeners[id];
+    if (!who.ended && who.votes > 0) unfinished.push_back(book.names.listeners[id]);
     if (!who.ended) continue;
     const bool completed = who.ended == ending::completed;
     const double bonus =
@@ -50,6 +52,10 @@ inline std::string payments_text(const ledger& book, const test_settings& settin
       {"totals", detail::counted(count, "listener") +
                      (which == payment_list::approve ? " completed the test"
                                                      : fmt::format(", {:.2f} in all", total))});
+  if (!unfinished.empty())
+    notes.push_back(
+        {"unfinished", "left out, since they voted but have not reached the last page: " +
+                           detail::listed(unfinished, 50)});
   if (!unusable.empty())
     notes.push_back(
         {"left_out", "left out, since no platform gives such an id: " + detail::listed(unusable)});

@@ -62,8 +62,11 @@ class proctor {
       if (const auto stay = move_on(id, person.ready, now)) return {*stay};
     if (const question* const q = pending()) return trial_turn(*q, who);
     const ending how = who.ended.value_or(ending::completed);
-    return {
-        .state = step::done, .ended = how, .code = who.code, .link = settings_.page_for(how).link};
+    const ending_page page = settings_.page_for(how);
+    return {.state = step::done,
+            .ended = how,
+            .code = who.code.empty() ? page.code : who.code,
+            .link = page.link};
   }
 
   void consent(const visitor& person, bool agrees, std::int64_t now) {
@@ -72,9 +75,11 @@ class proctor {
   }
 
   void survey(const visitor& person, const nlohmann::json& answers, std::int64_t now) {
+    const auto given = survey_answers(answers, study());
     fill_in(step::survey, person,
             {.kind = entry_kind::survey,
-             .text = nlohmann::json(survey_answers(answers, study())).dump()},
+             .result = is_accepted(given, study()) ? outcome::a : outcome::b,
+             .text = nlohmann::json(given).dump()},
             now);
   }
 
@@ -133,10 +138,14 @@ class proctor {
         !detail::has_passed(settings_.patience, book_.questions[*position].asked.time, now))
       return;
     const listener_id id = book_.questions[*position].asked.listener;
-    if (!book_.listeners[id].ended) finish(id, ending::completed, now);
+    const listener& who = book_.listeners[id];
+    if (!who.ended)
+      finish(id, who.votes > 0 ? who.ending_after_trials(study().fail_after) : ending::completed,
+             now);
   }
 
-  /// Leaves a listener's votes out, as for missed checks, or takes that back.
+  /// Leaves a listener's votes out, as for missed checks; or takes them back, and excuses those
+  /// checks.
   void set_aside(std::size_t id, bool aside, std::int64_t now) {
     if (id >= book_.listeners.size()) throw refusal(404, "There is no such listener.");
     add({.kind = entry_kind::set_aside, .result = aside ? outcome::a : outcome::b},
@@ -314,6 +323,8 @@ class proctor {
 
   void finish(listener_id id, ending how, std::int64_t now) {
     waiting_since_.erase(id);
+    if (const question* const q = open_question(book_.listeners[id]); q != nullptr && q->is_out())
+      expire(*q, now);
     const ending_page page = settings_.page_for(how);
     // The first letter is the outcome's: completed, failed, screened out, no consent, or too late.
     const std::string own =

@@ -81,11 +81,12 @@ inline workflow::job_result withdraw(const std::string& path,
       kept.push_back({entry_kind::gap});
     }
   }
-  file.replace_entries(kept);
-  return {.notes = {{"withdrawn",
-                     fmt::format("deleted {}, with {}. Earlier exports and copies still have them",
-                                 detail::counted(new_id.size() - staying, "listener"),
-                                 detail::counted(votes, "vote"))}}};
+  file.replace({stored->settings, stored->clips, std::move(kept)});
+  return {
+      .notes = {{"withdrawn", fmt::format("deleted {}, with {}. They are now on no list of "
+                                          "payments. Earlier exports and copies still have them",
+                                          detail::counted(new_id.size() - staying, "listener"),
+                                          detail::counted(votes, "vote"))}}};
 }
 
 }  // namespace prefrank::live

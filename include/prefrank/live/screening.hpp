@@ -29,10 +29,7 @@ inline std::optional<step> open_form(const listener& who, const study_descriptio
 inline std::optional<ending> turned_away(const listener& who, const study_description& study) {
   if (who.votes > 0) return std::nullopt;
   if (who.consent == false) return ending::no_consent;
-  for (const survey_question& q : study.survey)
-    if (!q.accept.empty() && who.survey && who.survey->contains(q.name) &&
-        std::ranges::count(q.accept, who.survey->at(q.name)) == 0)
-      return ending::screened_out;
+  if (who.survey_refused) return ending::screened_out;
   if (who.tones >= study.headphone_trials && who.tones_right < study.headphone_pass)
     return ending::screened_out;
   return std::nullopt;
@@ -57,6 +54,13 @@ inline std::map<std::string, std::string> survey_answers(const nlohmann::json& g
     }
   }
   return answers;
+}
+
+inline bool is_accepted(const std::map<std::string, std::string>& answers,
+                        const study_description& study) {
+  return std::ranges::all_of(study.survey, [&](const survey_question& q) {
+    return q.accept.empty() || std::ranges::count(q.accept, answers.at(q.name)) > 0;
+  });
 }
 
 /// The entry for a listener's grades, or for the number of the quietest tone. Throws refusal.

@@ -53,11 +53,19 @@ class server {
     std::optional<stored_test> stored = file_ ? file_->read() : std::nullopt;
     std::optional<ledger> book;
     if (stored) {
-      const bool has_votes = ledger_of(*stored, options.database, 1).votes > 0;
-      settings = resumed_settings(stored->settings, settings, given, has_votes, notes);
+      const ledger before = ledger_of(*stored, options.database, 1);
+      // A key that has left the file goes back to its default.
+      if (given && !options.study.empty())
+        given->merge(stored_settings(stored->settings).from_study_file);
+      settings = resumed_settings(
+          stored->settings, settings, given, before.votes > 0,
+          std::ranges::any_of(before.listeners,
+                              [](const listener& who) { return who.consent == true; }),
+          notes);
       book = ledger_of(*stored, options.database, settings.study.flag_after);
       notes.push_back({"resumed", "the test goes on from " + detail::counted(book->votes, "vote")});
     }
+    if (!options.study.empty()) settings.from_study_file = from_file;
     const auto place = [&](const std::string& key) {
       return study.places.contains(key) ? study.places.at(key) : "";
     };
@@ -95,7 +103,7 @@ class server {
     note_sink(notes).append(about_audio);
 
     web_.emplace(options.host, options.port);
-    if (stored && stored->version < detail::format_version) file_->replace_entries(stored->entries);
+    if (stored && stored->version < detail::format_version) file_->replace(*stored);
     pages_.emplace(
         *clips_,
         proctor(*clips_, settings, stored ? std::move(stored->entries) : std::vector<entry>{},

@@ -40,6 +40,7 @@ class site {
        std::vector<note> warnings = {}, note_sink problems = {})
       : clips_(&clips),
         settings_(rules.settings()),
+        version_(detail::page_version(settings_)),
         warnings_(std::move(warnings)),
         problems_(std::move(problems)),
         token_(fresh_token()),
@@ -71,7 +72,7 @@ class site {
     if (asked.posts) {
       if (detail::take_prefix(path, "/api/") &&
           io::is_one_of(path, {"next", "vote", "consent", "survey"}))
-        return detail::take_turn(test, asked, path);
+        return detail::take_turn(test, asked, path, version_);
     } else if (path == "/") {
       return {200, "text/html; charset=utf-8", detail::listener_page(settings_.study)};
     } else if (path == "/listener.css") {
@@ -167,6 +168,7 @@ class site {
 
   const io::stimulus_set* clips_;
   test_settings settings_;
+  std::string version_;
   std::vector<note> warnings_;
   note_sink problems_;
   std::string token_;

@@ -36,7 +36,8 @@ struct test_settings {
   aligned_prior prior{};
   std::uint64_t seed = 1;
   study_description study{};
-  std::string reference_hash{};  ///< Of the reference's clips. The server sets it.
+  std::string reference_hash{};  ///< Of the reference's clips. The server sets it, and the next.
+  std::set<std::string> from_study_file{};  ///< The settings that the file last decided.
 
   [[nodiscard]] std::vector<trial_question> questions() const {
     if (!study.questions.empty()) return study.questions;
@@ -65,13 +66,13 @@ using namespace prefrank::detail;
 
 using nlohmann::json;
 
-enum class change : std::uint8_t { any_time, before_votes, with_selector };
+enum class change : std::uint8_t { any_time, before_consent, before_votes, with_selector };
 
 inline void for_each_study_setting(auto& s, auto visit) {
   visit("questions", s.questions, change::before_votes);
   visit("reference", s.reference, change::before_votes);
   visit("sentences", s.sentences, change::any_time);
-  visit("consent", s.consent, change::before_votes);
+  visit("consent", s.consent, change::before_consent);
   visit("survey", s.survey, change::any_time);
   visit("headphone-trials", s.headphone_trials, change::any_time);
   visit("headphone-pass", s.headphone_pass, change::any_time);
@@ -88,6 +89,7 @@ inline void for_each_study_setting(auto& s, auto visit) {
 
 inline void for_each_setting(auto& s, auto visit) {
   for_each_study_setting(s.study, visit);
+  visit("from-study-file", s.from_study_file, change::any_time);
   visit("reference-hash", s.reference_hash, change::any_time);
   visit("id", s.id, change::before_votes);
   visit("exclude", s.excluded, change::before_votes);
@@ -237,7 +239,8 @@ inline test_settings overlaid(test_settings settings, const test_settings& more,
 /// names each change. Throws input_error for one that would change what the votes so far mean.
 inline test_settings resumed_settings(const std::string& stored, const test_settings& wanted,
                                       const std::optional<std::set<std::string>>& given,
-                                      bool has_votes, const note_sink& notes) try {
+                                      bool has_votes, bool has_consents,
+                                      const note_sink& notes) try {
   using detail::change;
   using nlohmann::json;
   json before = detail::parsed_settings(stored);
@@ -247,8 +250,8 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
   const json now = json::parse(to_json_text(wanted));
   const auto is_given = [&](const std::string& name) {
     // The id never changes. The prior and the reference's clips are read only after this.
-    return name != "id" && name != "reference-hash" && !name.starts_with("prior") &&
-           (!given || given->contains(name));
+    return name != "id" && name != "reference-hash" && name != "from-study-file" &&
+           !name.starts_with("prior") && (!given || given->contains(name));
   };
   const bool new_selector = is_given("selector") && now["selector"] != before.at("selector");
   test_settings merged = wanted;
@@ -257,8 +260,13 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
                          (is_given(name) || (allowed == change::with_selector && new_selector));
     const message option =
         of_study.contains(name) ? "the study's '" + name + "'" : option_named(io::keyword(name));
+    if (changes && has_consents && allowed == change::before_consent)
+      throw input_error(
+          "listeners have agreed to the study's consent text, so it must stay as it is; a new test "
+          "needs a new database");
     if (changes && has_votes && allowed == change::before_votes)
-      throw input_error("the test has votes, so " + option + " must stay " + before[name].dump() +
+      throw input_error("the test has votes, so " + option + " must stay " +
+                        (before[name].is_primitive() ? before[name].dump() : "as they were") +
                         "; a new test needs a new database");
     if (changes) notes.push_back({"setting_changed", option + " has changed since the last start"});
     detail::read(changes ? now[name] : before[name], value);
@@ -268,8 +276,7 @@ inline test_settings resumed_settings(const std::string& stored, const test_sett
                ? json{all.at("baseline"), all.at("win-chance"), all.at("power")}
                : json();
   };
-  if (has_votes && !design(before).is_null() &&
-      design(before) != design(json::parse(to_json_text(merged))))
+  if (has_votes && design(before) != design(json::parse(to_json_text(merged))))
     throw input_error("the test has votes, so its " + option_named("aim") + ", " +
                       option_named("baseline") + ", " + option_named("win_chance") + " and " +
                       option_named("power") +

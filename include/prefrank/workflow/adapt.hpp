@@ -80,7 +80,7 @@ inline adapt_result adapt(network& model, const io::table_input& table,
                           const io::read_options& read, const adapt_options& options = {}) {
   return detail::run_adaptation(model, options, [&](std::vector<note>& notes) {
     using namespace io::detail;
-    const auto file = table.open();
+    const auto file = table.open(read);
     if (find_pairs_header(*file, read))
       return preferences_of(pairs_after_header(*file, table.path(), read, notes), options.seed);
     if (!find_rated_clips_header(*file, read))

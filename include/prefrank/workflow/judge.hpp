@@ -176,7 +176,7 @@ inline judge_inputs judge_inputs_of(const std::vector<std::string>& paths,
   const std::string& first = paths[0];
   const bool is_table =
       first == "-" || io::is_one_of(io::lowered(std::filesystem::path(first).extension().string()),
-                                    {".csv", ".tsv", ".txt"});
+                                    {".csv", ".tsv", ".txt", ".json", ".jsonl"});
   if (paths.size() == 2)
     return is_table && !detail::is_model_file(first) ? judge_inputs{{}, first, paths[1]}
                                                      : judge_inputs{{first}, "", paths[1]};
@@ -188,7 +188,7 @@ inline judge_inputs judge_inputs_of(const std::vector<std::string>& paths,
   if (std::error_code unreadable; !std::filesystem::exists(first, unreadable))
     throw input_error(first + ": there is no such folder or file");
   const auto has = [&](std::initializer_list<io::role> roles) {
-    return io::csv_file(first).find_header(
+    return io::table_input(first).open(read)->find_header(
         [&](auto& header) { return has_columns(header, roles, read); });
   };
   if (has({io::role::system, io::role::file, io::role::score}))

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "prefrank/io/layouts/scale_check.hpp"
 #include "prefrank/io/layouts/vote_collector.hpp"
 
 namespace prefrank::io::detail {
@@ -16,6 +17,7 @@ class dataset_builder {
     data_group& data;
     vote_collector collector;
     system_namer namer{};
+    scale_check scale{};
   };
 
   explicit dataset_builder(const read_options& options)
@@ -74,7 +76,12 @@ class dataset_builder {
     if (!never_seen_.empty())
       throw input_error(result_.sources.back() + ": there is no column " +
                         in_quotes(never_seen_[0]) + " to exclude by");
-    for (part& p : parts_) p.collector.finish(result_.trials_left_out, result_.notes);
+    for (part& p : parts_) {
+      p.collector.finish(result_.trials_left_out, result_.notes);
+      // One number for each system is a summary or a prediction, which may be on any scale.
+      if (!options_.any_score && p.data.ratings.rows.size() > p.data.ratings.systems.size())
+        p.scale.refuse_outliers();
+    }
     std::sort(result_.groups.begin(), result_.groups.end(),
               [](const data_group& x, const data_group& y) { return x.name < y.name; });
     return std::move(result_);

@@ -1,6 +1,7 @@
 // Gathers one group's votes over all files: drops duplicates, and tracks the trials still out.
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 #include <tuple>
@@ -42,6 +43,19 @@ class vote_collector {
     group_->trial_of.resize(rows.size(), unknown);
     group_->trial_of.push_back(row.trial);
     rows.push_back(row.cast);
+    return true;
+  }
+
+  /// The row's votes for a, for neither and for b. Its first part stands for its trial.
+  bool add_split(vote_row row, const std::array<double, 3>& parts, const row_source& file) {
+    const double count = row.cast.count;
+    for (std::size_t k = 0; const outcome result : {outcome::a, outcome::tie, outcome::b}) {
+      row.cast.result = result;
+      row.cast.count = count * parts.at(k++);
+      if (row.cast.count == 0) continue;
+      if (!add(row, file)) return false;
+      row.trial = unknown;
+    }
     return true;
   }
 

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "prefrank/io/layouts/rating_rows.hpp"
+#include "prefrank/io/layouts/table_advice.hpp"
 
 namespace prefrank::io::detail {
 
@@ -20,23 +25,12 @@ inline bool is_wide_ratings_header(const header_row& header, const read_options&
   return named >= 3 && (has(role::listener) || has(role::utterance));
 }
 
-inline bool is_summary_word(std::string_view cell) {
-  return is_one_of(keyword(cell), {"total", "sum", "mean", "average", "median", "stdev"});
-}
-
 /// The columns of a wide table that hold systems: all but the excluded ones and the bookkeeping.
 inline std::vector<std::size_t> system_columns(table_cursor& cursor, const read_options& options) {
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < cursor.header().size(); ++k) {
     const std::string& name = cursor.header()[k];
-    const std::string without_unit =
-        name.substr(0, std::min(name.find_first_of("([", 1), name.find("\uFF08", 1)));
-    const bool bookkeeping =
-        is_summary_word(name) ||
-        is_one_of(keyword(without_unit),
-                  {"", "duration", "seconds", "id", "index", "trial", "session", "group", "age",
-                   "gender", "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
-    if (!cursor.is_used(k) && !options.excludes_system(name) && !bookkeeping)
+    if (!cursor.is_used(k) && !options.excludes_system(name) && !is_bookkeeping(name))
       columns.push_back(cursor.claim(k));
   }
   return columns;
@@ -45,7 +39,9 @@ inline std::vector<std::size_t> system_columns(table_cursor& cursor, const read_
 /// One column of a wide table may hold remarks. More would be the sign of a misnamed votes table.
 class wide_columns {
  public:
-  explicit wide_columns(std::size_t count) : numbers_(count) {}
+  /// `otherwise` says what else the table could be.
+  wide_columns(std::size_t count, message otherwise)
+      : numbers_(count), otherwise_(std::move(otherwise)) {}
 
   /// Whether a cell is a rating, or a missing one. Throws for text among numbers.
   bool holds_rating(const table_cursor& cursor, std::size_t k) {
@@ -57,12 +53,10 @@ class wide_columns {
       return true;
     }
     if (remarks_ == table_cursor::absent || k != remarks_)
-      cause_ = cursor.here(
-          cursor.describe(k) + " is not a number. Name the columns of ratings with " +
-          option_named("system") + " and " + option_named("score") +
-          ". If that column is not a system, pass " + option_named("exclude", "system=COLUMN") +
-          "; if these are votes, name their columns with " + option_named("system_a") + ", " +
-          option_named("system_b") + " and " + option_named("winner"));
+      cause_ = cursor.here(cursor.describe(k) +
+                           " is not a number, though the table was read as ratings with a column "
+                           "for each system. If that column is no system, pass " +
+                           option_named("exclude", "system=COLUMN") + ". Otherwise, " + otherwise_);
     if (number || numbers_[k] || (remarks_ != table_cursor::absent && k != remarks_))
       throw input_error(cause_);
     remarks_ = k;
@@ -81,40 +75,113 @@ class wide_columns {
 
  private:
   std::vector<bool> numbers_;
+  message otherwise_;
   std::size_t remarks_ = table_cursor::absent;
   message cause_;
 };
 
+/// Finds a column of numbers that are not ratings, such as a listener's years of training.
+class odd_column_check {
+ public:
+  explicit odd_column_check(std::size_t count) : columns_(count) {}
+
+  void add(const table_cursor& cursor, std::size_t k, const std::string& listener) {
+    if (is_missing(cursor.cell(k))) return;
+    column& own = columns_[k];
+    const double value = cursor.number(k);
+    own.scale.add(value, cursor, k);
+    own.is_rated = true;
+    if (own.varies_within_listener) return;
+    const auto [first, fresh] = own.of_listener.try_emplace(listener, value);
+    own.repeats += fresh ? 0 : 1;
+    own.varies_within_listener = first->second != value;
+  }
+
+  void finish(const row_source& file) const {
+    const bool others_vary = std::ranges::any_of(columns_, &column::varies_within_listener);
+    const auto rated = std::ranges::count_if(columns_, &column::is_rated);
+    for (std::size_t k = 0; k < columns_.size(); ++k) {
+      const column& own = columns_[k];
+      if (!own.is_rated) continue;
+      const auto advice = [&] {
+        return "if that column is no system, pass " +
+               option_named("exclude", as_argument("system=" + file.header()[k]));
+      };
+      std::set<double> values;
+      for (const auto& [listener, value] : own.of_listener) values.insert(value);
+      if (others_vary && !own.varies_within_listener && own.repeats >= 6 && values.size() > 2)
+        file.fail("each listener has the same number in every row of the column " +
+                  in_quotes(file.header()[k]) + ", so it seems to describe them; " + advice() +
+                  ", or if it is one, pass " + option_named("any_score"));
+      if (rated < 3 || rated > most_compared) continue;
+      scale_check others;
+      for (std::size_t j = 0; j < columns_.size(); ++j)
+        if (j != k) others.add(columns_[j].scale);
+      own.scale.refuse_outliers(others, "correct it; or " + advice());
+    }
+  }
+
+ private:
+  static constexpr std::ptrdiff_t most_compared =
+      100;  // Among more, one odd column is an outlier of all.
+
+  struct column {
+    scale_check scale;
+    std::map<std::string, double> of_listener;
+    std::size_t repeats = 0;
+    bool varies_within_listener = false;
+    bool is_rated = false;
+  };
+  std::vector<column> columns_;
+};
+
+/// Refuses the tables that have a column of numbers for something other than each system.
+inline void refuse_other_wide_tables(const row_source& file, const table_advice& advice,
+                                     const read_options& options) {
+  const column_finder finder(file.header());
+  std::vector<double> numbers;
+  for (const std::string& heading : file.header())
+    if (const auto number = to_number(heading)) numbers.push_back(*number);
+  const bool no_header = numbers.size() == file.header().size() && options.header.empty() &&
+                         std::ranges::adjacent_find(numbers, std::greater_equal{}) != numbers.end();
+  if (advice.is_matrix() || no_header || finder.find(role::system, options) ||
+      (finder.layout() != nullptr && finder.layout()->has_other_numbers))
+    advice.fail(advice.guess());
+  if (!options.wide && !finder.find(role::utterance, options) && !advice.grid_pattern().empty())
+    advice.fail("these are ratings, with a column for each clip or for each system; " +
+                advice.grid_pattern() + ". If each whole heading is a system, pass " +
+                option_named("wide"));
+}
+
 inline void read_wide_ratings(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::ratings, file);
+  const table_advice advice(file, builder.options());
+  refuse_other_wide_tables(file, advice, builder.options());
+  wide_columns kinds(file.header().size(),
+                     advice.guess() + ". The columns are " + listed_columns(file));
   table_cursor cursor(file, {role::listener, role::utterance, role::flagged},
                       builder.rating_options());
   const auto columns = system_columns(cursor, builder.options());
-  wide_columns kinds(file.header().size());
+  odd_column_check odd(file.header().size());
   name_table keys;
   std::size_t rows = 0;
-  std::size_t named_as_columns = 0;
   for_each_rating_row(cursor, builder, [&] {
-    if (is_summary_word(cursor.cell(role::listener)) ||
-        is_summary_word(cursor.cell(role::utterance))) {
+    if (is_summary_word(cursor.cell(0))) {
       cursor.leave_out("summing up the others");
       return;
     }
     // One row is one person's work, even where nobody is named.
     std::string listener(cursor.cell(role::listener));
-    if (listener.empty()) listener = fmt::format("{}:{}", in_quotes(file.name()), cursor.line());
+    if (listener.empty()) listener = file.name_of_row(cursor.line());
     keys.add(fmt::format("{}\n{}\n{}", cursor.group(), listener, cursor.cell(role::utterance)));
     ++rows;
-    if (rows < file.header().size() && cursor.cell(0) == unguarded(file.header()[rows]))
-      ++named_as_columns;
-    for (const std::size_t k : columns)
-      if (kinds.holds_rating(cursor, k))
-        add_rating(cursor, builder, unguarded(cursor.header()[k]), k, listener);
+    for (const std::size_t k : columns) {
+      if (!kinds.holds_rating(cursor, k)) continue;
+      add_rating(cursor, builder, unguarded(cursor.header()[k]), k, listener);
+      odd.add(cursor, k, cursor.has(role::listener) ? listener : "");
+    }
   });
-  if (rows > 1 && named_as_columns == rows && rows + 1 == file.header().size())
-    file.fail(
-        "its rows are named like its columns, as in a matrix of wins; give such votes as rows of "
-        "system_a, system_b, winner and count");
+  if (!builder.options().any_score) odd.finish(file);
   builder.notes().push_back({"wide_ratings", file.name() + ": " + kinds.summary(file.header())});
   if (!builder.options().wide && cursor.has(role::utterance) && rows > 0 && 2 * keys.size() <= rows)
     file.fail(

@@ -39,17 +39,32 @@ class winner_labels {
       return cursor.has(r) ? std::string_view(cursor.header()[cursor.column(r)])
                            : headers_for(r).front();
     };
-    const std::string column = keyword(header(role::winner));
-    if (column == "is_a_selected") {
+    if (const known_layout* const layout = cursor.layout();
+        layout != nullptr && !layout->a_b_tie.empty()) {
+      for (std::size_t k = 0; const outcome result : {outcome::a, outcome::b, outcome::tie})
+        add(list{layout->a_b_tie.at(k++)}, result);
+      prefer(winner_form::sides);
+    }
+    is_share_ = keyword(header(role::winner)).ends_with("is_a_selected");
+    if (is_share_) {
       add(list{"1", "1.0", "true", "yes"}, outcome::a);
       add(list{"0", "0.0", "false", "no"}, outcome::b);
       add(list{"0.5"}, outcome::tie);
     }
-    if (column == "is_a_selected" || !options.a_labels.empty()) prefer(winner_form::sides);
+    if (is_share_ || !options.a_labels.empty()) prefer(winner_form::sides);
     add(list{"a", "left", "model_a", header(role::system_a)}, outcome::a);
     add(list{"b", "right", "model_b", header(role::system_b)}, outcome::b);
     add(list{"tie", "draw", "equal", "same", "no preference", "tie (bothbad)", "both_bad"},
         outcome::tie);
+  }
+
+  /// A soft outcome: a's share of the vote, where the column holds that and it is no plain label.
+  std::optional<double> soft_share(const table_cursor& cursor) {
+    if (!is_share_ || side(cursor.cell(role::winner))) return std::nullopt;
+    const double share = cursor.number(cursor.column(role::winner));
+    if (share < 0 || share > 1)
+      cursor.fail(cursor.describe(cursor.column(role::winner)) + " is not a share from 0 to 1");
+    return share;
   }
 
   reading read(const table_cursor& cursor) {
@@ -108,6 +123,7 @@ class winner_labels {
   }
 
   winner_form form_;
+  bool is_share_ = false;
   name_table words_;
   std::vector<outcome> meanings_;
   name_table spellings_;

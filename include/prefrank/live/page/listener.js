@@ -112,7 +112,7 @@ async function runTrial(turn) {
   player.playUnheard();
   const answers = await answersOf(byId('answer-form'));
   player.load({});
-  return send({trial: turn.trial, answers});
+  return send({trial: turn.trial, answers, version: test.version});
 }
 
 async function runWait() {
@@ -160,6 +160,7 @@ function identify() {
   if (!givenId) remember(stored('id'), listener);
   Object.assign(visitor, {
     listener,
+    version: test.version,
     study: link.get('study_id') || undefined,
     session: link.get('session_id') || undefined,
     ready: Boolean(recall(stored('started ' + listener)))
@@ -200,6 +201,7 @@ async function main() {
   while (turn.state !== 'done') {
     // After a refusal, such as of a vote that the server already has, it says where things stand.
     if (!turn.state) turn = await post('next');
+    if (turn.status === 412) return location.reload();  // The questions have changed.
     if (!turn.state) return complain('refused');
     if (turn.state !== 'done') turn = await screens[turn.state](turn);
   }

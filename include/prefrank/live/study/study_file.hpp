@@ -37,6 +37,7 @@ class study_reader {
     read_selector(top);
     read_language(top);
     top.read("reference", study().reference);
+    study().reference = io::plain_name(study().reference);
     if (std::filesystem::path table; read_path(top, "sentences", table))
       top.checked("sentences", [&] { read_sentences(table); });
     top.read("practice", study().practice, 0, 100);
@@ -101,6 +102,7 @@ class study_reader {
       found_.settings.selector = kind;
     setting(top, "aim", options.aim);
     setting(top, "baseline", options.baseline);
+    options.baseline = io::plain_name(options.baseline);
     setting(top, "win_chance", options.win_chance, 0.51, 0.99);
     setting(top, "power", options.power, 0.5, 0.99);
     setting(top, "rule", options.rule);
@@ -126,7 +128,8 @@ class study_reader {
 
   void read_sentences(const std::filesystem::path& path) {
     const io::read_options options;
-    io::csv_file file(path.string());
+    const auto source = io::table_input(path).open();
+    io::row_source& file = *source;
     if (!file.find_header([&](const io::header_row& header) {
           return io::has_columns(header, {io::role::utterance}, options) &&
                  io::find_column(header, "text");
@@ -136,7 +139,7 @@ class study_reader {
     const std::size_t column = cursor.claim(io::find_column(file.header(), "text").value_or(0));
     while (cursor.next()) {
       const std::string_view text = cursor.cell(column);
-      const std::string name = io::with_plain_spaces(cursor.cell(io::role::utterance));
+      const std::string name = io::plain_name(cursor.cell(io::role::utterance));
       if (!io::is_utf8_text(text) || !io::is_utf8_text(name)) cursor.fail(io::not_text);
       if (!text.empty() && study().sentences.try_emplace(name, text).first->second != text)
         cursor.fail("the utterance " + io::in_quotes(name) + " has two different texts");
@@ -191,7 +194,7 @@ class study_reader {
   }
 
   void read_checks(toml_section& s) {
-    s.need(s.read("count", found_.settings.checks, 0, 100), "count", "is missing from this table");
+    s.read("count", found_.settings.checks, 1, 100);
     found_.given.insert("checks");
     s.read("flag_after", study().flag_after, 1, 100);
     study().fail_after = std::max(study().fail_after, study().flag_after);
@@ -211,6 +214,10 @@ class study_reader {
           "must be given if, and only if, the study shows sentences; the check would stand out");
       study().gold.push_back(std::move(gold));
     });
+    s.finish();
+    s.need(s.has("count"), "count", "is missing from this table");
+    s.need(study().flag_after <= found_.settings.checks, "flag_after",
+           "is above the count of checks, and so could flag nobody");
   }
 
   void read_ending(toml_section& s, const std::string& word) {
@@ -220,6 +227,7 @@ class study_reader {
       s.need(page.link.starts_with("https://") || page.link.starts_with("http://"), "link",
              "must start with https:// or http://");
     s.read("bonus", page.bonus, 0, 1000);
+    if (word == "completed" && !page.code.empty()) found_.given.insert("code");
     study().endings[word] = std::move(page);
   }
 

@@ -90,7 +90,7 @@ inline io::result_table preferences_table(const named_cells& start, const group_
                                {"wins_percent", 100 * p.wins / p.votes()},
                                {"ties_percent", 100 * p.ties / p.votes()},
                                {"losses_percent", 100 * p.losses / p.votes()}});
-    if (found.graded) add_mean(cells, "mean_grade", p.mean_grade, intervals);
+    if (found.has_mean_grades) add_mean(cells, "mean_grade", p.mean_grade, intervals);
     table.add(std::move(cells));
   }
   return table;

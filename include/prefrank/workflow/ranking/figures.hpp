@@ -57,7 +57,7 @@ inline std::string means_svg(std::span<const group_findings> groups) {
         order, {}, [&](system_id i) { return std::pair{-found.means[i].estimate, found.name(i)}; });
     for (const system_id i : first_rows(order))
       add_row(chart, found.prefix + found.name(i), found.means[i]);
-    if (!found.graded) continue;
+    if (!found.has_mean_grades) continue;
     const auto pairs = first_rows(shown_preferences(found));
     const bool one_reference = groups.size() == 1 && share_second_system(pairs);
     chart.axis_label =

@@ -20,7 +20,9 @@ struct group_findings {
   std::string prefix{};  ///< Names the group in a sentence, where groups are kept apart.
   std::string model{};
   bool graded = false;  ///< Whether the votes have grades.
-  double answers = 0;   ///< Votes, or ratings.
+  bool has_mean_grades =
+      false;           ///< Whether those of any group do, since groups share their tables.
+  double answers = 0;  ///< Votes, or ratings.
   std::size_t listeners = 0;
   std::size_t utterances = 0;
   std::vector<rank_interval> rank_bounds{};  ///< This and the next two are by system id.
@@ -114,7 +116,8 @@ inline void add_verdicts(group_findings& found, const io::data_group& group,
 inline std::vector<pair_preference> ordered_preferences(const group_findings& found,
                                                         const vote_table& votes,
                                                         const rank_options& options) {
-  auto pairs = preferences_of(votes, found.graded, options.cluster, options.control.threads);
+  auto pairs =
+      preferences_of(votes, found.has_mean_grades, options.cluster, options.control.threads);
   if (!options.intervals)
     for (pair_preference& p : pairs) p.mean_grade = {p.mean_grade.estimate};
   // A system that is in every pair serves as a reference, and so stands where a baseline would.
@@ -140,10 +143,26 @@ inline group_findings find_in(const labelled_group& group, const std::optional<p
   group_findings found{assess_group(data, earlier, options), group.prefix(), options.model.name()};
   const bool rated = !data.ratings.rows.empty();
   const id_names& names = rated ? static_cast<const id_names&>(data.ratings) : data.votes;
-  found.graded = graded;
+  found.graded = graded && has_grades(data.votes);
+  found.has_mean_grades = graded;
   found.answers = rated ? static_cast<double>(data.ratings.rows.size()) : data.votes.total();
-  found.listeners = names.listeners.size();
-  found.utterances = names.utterances.size();
+  const auto count_named = [&](const auto& rows) {
+    std::vector<bool> listeners(names.listeners.size());
+    std::vector<bool> utterances(names.utterances.size());
+    for (std::size_t k = 0; k < rows.size() && listeners.size() + utterances.size() > 0; ++k) {
+      if (rows[k].listener < listeners.size()) listeners[rows[k].listener] = true;
+      if (rows[k].utterance < utterances.size()) utterances[rows[k].utterance] = true;
+    }
+    found.listeners =
+        static_cast<std::size_t>(std::count(listeners.begin(), listeners.end(), true));
+    found.utterances =
+        static_cast<std::size_t>(std::count(utterances.begin(), utterances.end(), true));
+  };
+  if (rated) {
+    count_named(data.ratings.rows);
+  } else {
+    count_named(data.votes.rows);
+  }
   if (const auto design = baseline_design::from_text(data.design);
       design && design->baseline == options.baseline)
     add_verdicts(found, data, *design, options.seed);

@@ -170,7 +170,7 @@ inline io::result_table preferences_for_paper(const group_findings& found,
                {"Prefer A", share(p.wins)},
                {"Neither", ties ? share(p.ties) : ""},
                {"Prefer B", share(p.losses)},
-               {"CMOS", with_reach(p.mean_grade, 2)},
+               {"CMOS", found.graded ? with_reach(p.mean_grade, 2) : ""},
                {"p", p_of[pair_index(p.a, p.b)]}});
   }
   return finished(std::move(table), found, {"A", "B"});
