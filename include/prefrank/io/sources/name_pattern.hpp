@@ -66,7 +66,7 @@ class name_pattern {
     if (found.rival)
       throw input_error(
           in_quotes(name) + " fits " + option_named("pattern") + " in two ways, with " + names_[0] +
-          ' ' + in_quotes(found.best.value_or(values{""})[0]) + " or " +
+          " " + in_quotes(found.best.value_or(values{""})[0]) + " or " +
           in_quotes((*found.rival)[0]) +
           "; add + to the part that may hold the separator, as in {" + names_.back() + "+}");
     return found.best;
