@@ -66,7 +66,6 @@ void add_rating_pairs(CLI::App& app) {
   remove_flags(command,
                {"--system-a", "--system-b", "--winner", "--grade", "--count-column", "--trial",
                 "--a-label", "--b-label", "--tie-label", "--winners", "--wide"});
-  add_column(command, "--file", io::role::file, flags->read);
   command.add_option("--out", flags->out, "A new table of pairs")
       ->type_name("FILE.csv")
       ->required();

@@ -60,7 +60,8 @@ class proctor {
     const bool has_ended = who.ended && (who.ended != ending::too_late || is_over());
     if (!has_ended && (pending() == nullptr || (who.votes == 0 && is_over())))
       if (const auto stay = move_on(id, person.ready, now)) return {*stay};
-    if (const question* const q = pending()) return trial_turn(*q, who);
+    if (const question* const q = pending())
+      return trial_turn(*q, who, settings_, clips_->members());
     const ending how = who.ended.value_or(ending::completed);
     const ending_page page = settings_.page_for(how);
     return {.state = step::done,
@@ -246,22 +247,6 @@ class proctor {
     if (turned_away(who, study()) || open_form(who, study()) != form)
       throw refusal(409, "This form is not open.");
     add(std::move(answers), join(person, now), now);
-  }
-
-  [[nodiscard]] turn trial_turn(const question& q, const listener& who) const {
-    turn own{step::trial,
-             q.asked.text,
-             stage::test,
-             who.votes + who.checks,
-             settings_.trials + settings_.checks,
-             sentence_of(q.asked, study(), clips_->members())};
-    if (q.asked.kind == entry_kind::tones)
-      std::tie(own.part, own.done, own.total) =
-          std::tuple{stage::headphones, who.tones, study().headphone_trials};
-    if (q.asked.kind == entry_kind::practice)
-      std::tie(own.part, own.done, own.total) =
-          std::tuple{stage::practice, who.practice, study().practice};
-    return own;
   }
 
   /// Puts a question or ends the listener's part. If it does neither, it says what the page shows.

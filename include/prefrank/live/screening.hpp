@@ -1,4 +1,5 @@
-// The rules that need no state of the test: who may take part, and which answers are well formed.
+// The rules that need no state of the test: who may take part, what their page shows, and which
+// answers are well formed.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 
 #include "prefrank/live/headphones.hpp"
 #include "prefrank/live/ledger.hpp"
+#include "prefrank/live/question_clips.hpp"
 #include "prefrank/live/test_settings.hpp"
 #include "prefrank/live/turn.hpp"
 
@@ -82,6 +84,23 @@ inline entry answer_entry(const entry& asked, const std::vector<std::int64_t>& g
   given.result = graded(static_cast<int>(grades[settings.steering()]));
   if (grades.size() > 1) given.text = nlohmann::json(grades).dump();
   return given;
+}
+
+inline turn trial_turn(const question& q, const listener& who, const test_settings& settings,
+                       const roster& members) {
+  turn own{step::trial,
+           q.asked.text,
+           stage::test,
+           who.votes + who.checks,
+           settings.trials + settings.checks,
+           sentence_of(q.asked, settings.study, members)};
+  if (q.asked.kind == entry_kind::tones)
+    std::tie(own.part, own.done, own.total) =
+        std::tuple{stage::headphones, who.tones, settings.study.headphone_trials};
+  if (q.asked.kind == entry_kind::practice)
+    std::tie(own.part, own.done, own.total) =
+        std::tuple{stage::practice, who.practice, settings.study.practice};
+  return own;
 }
 
 }  // namespace prefrank::live
