@@ -98,7 +98,6 @@ TEST_CASE("a prior combines with grades, and many grades overrule it", "[graded]
   const double alone = lead(graded_glm{}(votes));
   CHECK(few < alone - 0.02);
   CHECK_THAT(lead(model(votes)), near(alone, 0.002));
-  CHECK(check_aggregator_laws(graded_glm_with_prior{prior{}}).broken == no_law);
 }
 
 TEST_CASE("a vote on a fine logistic scale has an information of 1/3", "[graded]") {

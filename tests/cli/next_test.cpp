@@ -71,11 +71,11 @@ TEST_CASE("batches carry a selector to its own end", "[next]") {
   using words = std::vector<std::string>;
   const auto [flags, ending] = GENERATE(table<words, std::string>(
       {{{"--selector", "merge-random", "--rule", "wald"}, "best first: s5, s4, s3, s2, s1"},
-       {{"--selector", "adaptive", "--precision", "0.8"}, "met its aim"}}));
+       {{"--selector", "adaptive", "--precision", "0.5"}, "met its aim"}}));
   crowd test;
   nlohmann::json batch;
   for (int round = 0; round < 40 && batch["status"] != "done"; ++round) {
-    batch = test.next(12, flags);
+    batch = test.next(16, flags);
     test.post(batch, true);
   }
   CHECK(batch["notes"].dump() == containing{ending});

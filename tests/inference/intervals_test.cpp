@@ -87,9 +87,11 @@ TEST_CASE("two systems give the t interval of the listeners' win rates", "[inter
   CHECK_THAT(gap.se, near(standard_deviation(wins) / 20 / std::sqrt(5.0) / (0.65 * 0.35), 1e-7));
   // Only the excess over independent votes is in doubt, with what a usual effect would add to it.
   const double ratio = gap.se * gap.se * 100 * 0.65 * 0.35;
-  const double degrees_of_freedom = 4 * std::pow(ratio / (ratio - 1 + 0.015 * 19), 2);
+  const double cells = 1 + ratio / 100;
+  const double degrees_of_freedom =
+      ratio * ratio / (std::pow(ratio - cells + 0.015 * 19, 2) / 4 + std::pow(cells - 1, 2) / 99);
   CHECK_THAT((gap.upper - gap.estimate) / gap.se,
-             near(detail::t_quantile(0.975, degrees_of_freedom), 0.01));
+             near(detail::t_quantile(0.975, degrees_of_freedom), 1e-3));
 }
 
 TEST_CASE("a count means so many rows, and blank listeners are not one person", "[intervals]") {
@@ -174,6 +176,7 @@ TEST_CASE("ties in one pair do not narrow another pair's interval", "[intervals]
 
 TEST_CASE("one or two listeners cannot make a system certain", "[intervals]") {
   vote_table votes = random_votes(panel_of(4, 0.3, {30, 0, 0.8}), 900);
+  const double without_them = assess(bradley_terry{}, votes).compare(1, 2).gap.se;
   votes.rows.push_back({.a = votes.systems.add("unanimous"),
                         .b = 0,
                         .result = outcome::a,
@@ -186,6 +189,7 @@ TEST_CASE("one or two listeners cannot make a system certain", "[intervals]") {
   const assessment found = assess(bradley_terry{}, votes);
   CHECK(found.compare(4, 0).p > 0.05);
   CHECK(found.compare(5, 0).p > 0.05);
+  CHECK_THAT(found.compare(1, 2).gap.se, near_ratio(without_them, 0.05));
   CHECK(as_afterword(found.notes).str() == containing{"as the other systems do: solo, unanimous"});
   CHECK(assess(bradley_terry{}, votes, {.cluster = false}).compare(5, 0).p < 1e-3);
 }

@@ -31,7 +31,7 @@ TEST_CASE("equal systems seldom differ in ratings, whoever rates what", "[power]
 TEST_CASE("a harsher panel does not move the scores, and two panels apart are not compared",
           "[power]") {
   std::vector<double> gaps;
-  for (std::uint64_t seed = 1; seed <= 100; ++seed)
+  for (std::uint64_t seed = 1; seed <= 1000; ++seed)
     gaps.push_back(assess(bradley_terry{}, rated_by(rating_design::second_panel, 0, seed))
                        .compare(0, 3)
                        .gap.estimate);

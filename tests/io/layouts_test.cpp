@@ -16,7 +16,7 @@ constexpr std::array voices{"ada", "bix", "cor"};
 
 int rating_of(std::size_t listener, std::size_t sentence, std::size_t voice) {
   return static_cast<int>(4 - voice +
-                          (listener * 7 + sentence * 3 + listener * voice * sentence) % 3) -
+                          (listener * 7 + sentence * 2 + listener * voice * sentence) % 3) -
          1;
 }
 
@@ -119,6 +119,10 @@ TEST_CASE("ratings in other layouts give the clean file's result", "[layouts]") 
            "Average,4,3,2,4,3,2,4,3,2\n",
        {"--pattern", "Sentence {utterance} [{system}]"}},
       {qualtrics_table(), {"--pattern", "Rate {utterance} - {system}"}},
+      {"when" + survey_headings("u{0}_{1}") + survey_rows("10:0{}"),
+       {"--pattern", "{utterance}_{system}"}},
+      {"when" + survey_headings("u{0} \u2013 {1}") + survey_rows("10:0{}"),
+       {"--pattern", "{utterance} - {system}"}},
       {qualtrics_table(), {"--pattern", "Q{utterance}_{system}"}},
       {listeners_in_columns(), {"--pattern", "subject_{listener}"}},
       {wide_table("participant,utterance,years,ada,bix,cor\n", "p{0},u{1},{0}"),
@@ -197,6 +201,9 @@ TEST_CASE("a reading that is in doubt is refused, with its cause", "[layouts]") 
       {"file,score\nmy_tts_1.wav,3\n",
        {"--pattern", "{system}_{utterance}.wav"},
        "line 2: 'my_tts_1.wav' fits --pattern in two ways"},
+      {"u1_my_tts,u2_my_tts\n3,4\n",
+       {"--pattern", "{utterance}_{system}"},
+       "'u1_my_tts' fits --pattern in two ways"},
       {"file,score\nx/1.wav,3\nx.wav,3\n",
        {"--pattern", "{system}/{utterance}.wav"},
        "line 3: 'x.wav' in column 'file' does not fit"},

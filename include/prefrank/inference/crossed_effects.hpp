@@ -39,6 +39,33 @@ struct crossed_covariances {
   /// Where all systems share one effect of a cluster, pooling them shows no more than its clusters
   /// do.
   std::array<double, 2> most_degrees_of_freedom{math::infinity, math::infinity};
+  /// By system: the set within which its score is centred. Needed only beside a `model`.
+  std::vector<system_id> set_of{};
+
+  /// A system that one cluster dominates has no residuals to show its effect. Scores that are
+  /// centred on it carry that unseen effect, and a variance fitted to them would be far too small.
+  /// So this centres each set on its other systems. It gives nothing where none is dominated.
+  PREFRANK_ON_USE
+  [[nodiscard]] std::optional<crossed_covariances> centred_on_visible() const {
+    Eigen::ArrayXd visible = Eigen::ArrayXd::Ones(least.rows());
+    for (const auto& effect : effects)
+      if (effect) visible *= (effect->concentration.array() <= largest_leverage).cast<double>();
+    if (cells.model.size() == 0 || visible.minCoeff() > 0) return std::nullopt;
+    Eigen::MatrixXd centring(least.rows(), least.rows());
+    for (system_id i = 0; i < set_of.size(); ++i) {
+      for (system_id j = 0; j < set_of.size(); ++j)
+        centring(i, j) = set_of[i] == set_of[j] ? -visible[j] : 0;
+      centring.row(i) /= std::max(-centring.row(i).sum(), 1.0);
+      centring(i, i) += 1;
+    }
+    crossed_covariances moved = *this;
+    std::vector all{&moved.least, &moved.cells.meat, &moved.cells.model};
+    for (auto& effect : moved.effects)
+      if (effect) all.insert(all.end(), {&effect->meat, &effect->model});
+    for (Eigen::MatrixXd* const covariance : all)
+      *covariance = centring * *covariance * centring.transpose();
+    return moved;
+  }
 };
 
 /// One excess of all systems, fitted as a multiple of its shape.
@@ -93,22 +120,10 @@ class crossed_effects {
   PREFRANK_ON_USE
   explicit crossed_effects(crossed_covariances given)
       : given_(std::move(given)), own_least_(variances_of(given_.least)) {
-    const auto n = static_cast<system_id>(own_least_.size());
-    const double negligible = 1e-14 * own_least_.maxCoeff();
-    std::vector<contrast> own;
-    own.reserve(n);
-    for (system_id i = 0; i < n; ++i) own.push_back(read(i, unknown));
-    // The cells come first. A base from each system's own would weigh large excesses down.
-    for (const std::size_t k : {cell_part, std::size_t{0}, std::size_t{1}}) {
-      const double inflation = 1 + std::max(pooled_[cell_part].multiple, 0.0);
-      std::vector<pooled_excess::system_excess> all;
-      all.reserve(n);
-      for (system_id i = 0; i < n; ++i)
-        all.push_back({own[i].excess.at(k), own[i].shape.at(k),
-                       own[i].least > negligible ? inflation * own[i].least : 0,
-                       own_degrees_of_freedom(k, i)});
-      pooled_.at(k) = pooled_excess(all);
-    }
+    auto other = given_.centred_on_visible();
+    if (other) std::swap(given_, *other);
+    pool();
+    if (other) given_ = std::move(*other);
   }
 
   /// Of estimate a, or with a second one, of their gap.
@@ -158,6 +173,26 @@ class crossed_effects {
     std::array<double, part_count> excess{};
     std::array<double, part_count> shape{};
   };
+
+  PREFRANK_ON_USE
+  void pool() {
+    const auto n = static_cast<system_id>(own_least_.size());
+    const double negligible = 1e-14 * own_least_.maxCoeff();
+    std::vector<contrast> own;
+    own.reserve(n);
+    for (system_id i = 0; i < n; ++i) own.push_back(read(i, unknown));
+    // The cells come first. A base from each system's own would weigh large excesses down.
+    for (const std::size_t k : {cell_part, std::size_t{0}, std::size_t{1}}) {
+      const double inflation = 1 + std::max(pooled_[cell_part].multiple, 0.0);
+      std::vector<pooled_excess::system_excess> all;
+      all.reserve(n);
+      for (system_id i = 0; i < n; ++i)
+        all.push_back({own[i].excess.at(k), own[i].shape.at(k),
+                       own[i].least > negligible ? inflation * own[i].least : 0,
+                       own_degrees_of_freedom(k, i)});
+      pooled_.at(k) = pooled_excess(all);
+    }
+  }
 
   [[nodiscard]] const cluster_sums& sums(std::size_t k) const {
     if (k == cell_part) return given_.cells;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,16 @@ inline std::size_t unpaired_ratings(const rating_blocks& grouped) {
   return unpaired;
 }
 
+/// A clip that is played again was not drawn again, so it counts once.
+inline double clips_in(const rating_cell& cell) {
+  std::vector<utterance_id> heard(cell.size());
+  for (std::size_t k = 0; k < cell.size(); ++k) heard[k] = cell[k].utterance;
+  std::ranges::sort(heard);
+  const auto repeats = std::ranges::unique(
+      heard, [](utterance_id a, utterance_id b) { return a == b && a != unknown; });
+  return static_cast<double>(heard.size() - repeats.size());
+}
+
 /// Whether the listeners shared their ratings among the systems less evenly than random draws
 /// would, by Pearson's test of all listeners, or of any one. A listener's leniency then favours a
 /// system.
@@ -31,20 +42,24 @@ PREFRANK_ON_USE
 bool rated_unevenly(const rating_blocks& by_listener, std::size_t systems) {
   constexpr double level = 1e-3;
   std::vector<double> share(systems);
-  for (const rating& r : by_listener.ratings())
-    share[r.system] += 1 / static_cast<double>(by_listener.ratings().size());
+  std::vector<double> clips;  // By cell.
+  for (const auto& block : by_listener.blocks())
+    for (const rating_cell& cell : block) share[cell.system] += clips.emplace_back(clips_in(cell));
+  const double total = std::reduce(share.begin(), share.end());
+  for (double& s : share) s /= total;
   const auto choices =
       static_cast<double>(std::ranges::count_if(share, [](double s) { return s > 0; }));
   const auto listeners = static_cast<double>(by_listener.blocks().size());
   if (listeners < 2 || choices < 2) return false;
   double all = 0;
   double largest = 0;
-  for (const auto& block : by_listener.blocks()) {
+  for (std::size_t next = 0; const auto& block : by_listener.blocks()) {
     double count = 0;
     double squares = 0;
     for (const rating_cell& cell : block) {
-      count += static_cast<double>(cell.size());
-      squares += std::pow(static_cast<double>(cell.size()), 2) / share[cell.system];
+      const double heard = clips[next++];
+      count += heard;
+      squares += heard * heard / share[cell.system];
     }
     all += squares / count - count;
     largest = std::max(largest, squares / count - count);

@@ -77,8 +77,8 @@ class score_errors {
   /// noise of their cells. Returns nothing if the votes are taken as independent.
   template <class ApplyBread>
   std::optional<crossed_effects> widen(Eigen::MatrixXd& least, const evidence& data,
-                                       sum_detail wanted, double dispersion, std::size_t threads,
-                                       ApplyBread apply_bread) {
+                                       const partition& sets, sum_detail wanted, double dispersion,
+                                       std::size_t threads, ApplyBread apply_bread) {
     degrees_of_freedom_.setConstant(least.rows(), math::infinity);
     variance_ = variances_of(least);
     if (data.rows.empty()) return std::nullopt;
@@ -96,6 +96,7 @@ class score_errors {
       least *= dispersion;
     }
     all.least = least;
+    all.set_of = sets.of;
     all.totals.information /= dispersion;
     crossed_effects effects(std::move(all));
     for (system_id i = 0; i < variance_.size(); ++i) {
@@ -143,7 +144,7 @@ class score_errors {
                      data.totals.information.cwiseMax(1e-300).cwiseInverse().asDiagonal();
     const bool with_model = !bootstrap && !data.paired && bread.rows() <= most_systems_with_model;
     const auto effects = widen(
-        least, data, with_model ? sum_detail::with_model : sum_detail::square, fit.dispersion,
+        least, data, sets, with_model ? sum_detail::with_model : sum_detail::square, fit.dispersion,
         given.threads, [&](cluster_sums& sums, clustering by) {
           if (with_model) sums.model = from_meat(sums.model, bread);
           if (!bootstrap) {
@@ -174,7 +175,7 @@ class score_errors {
     const sampled_variances inner = sample_variances(within, base_, given.seed);
     const sampled_variances outer = sample_variances(between, set[base_], given.seed);
     Eigen::MatrixXd least = fit.dispersion * inner.own;
-    widen(least, data, sum_detail::diagonal, fit.dispersion, given.threads,
+    widen(least, data, fit.split.sets, sum_detail::diagonal, fit.dispersion, given.threads,
           [&](cluster_sums& sums, clustering /*by*/) {
             sums.meat.array() *= inner.own.array() / data.totals.information.array().max(1e-300);
           });

@@ -105,12 +105,11 @@ class comparison {
     return lead_.votes() / found.variance / (caution * caution);
   }
 
-  /// The first few listeners may differ from all the others. If no more come, they are the panel:
-  /// two to four from the rule's cap on, and one alone only at the very end.
+  /// The first few listeners may differ from all the others. If no more come, they are the panel,
+  /// and get one look at the very end: so few would agree by chance at one look or another.
   [[nodiscard]] bool is_held(const Rule& rule) const {
-    const double listeners = lead_.effective_listeners();
-    return listeners < std::min(fewest_listeners, lead_.votes()) &&
-           lead_.votes() < (listeners < 1.5 ? most_votes(rule) : rule.cap());
+    return lead_.effective_listeners() < std::min(fewest_listeners, lead_.votes()) &&
+           lead_.votes() < most_votes(rule);
   }
 
   void add(const trial_record& t, const Rule& rule) {

@@ -34,7 +34,9 @@ class precision_stop {
       measured_votes_ = state.votes();
     }
     if (state.out() == 0) return measured_ <= wanted_ ? std::optional(pick::done()) : std::nullopt;
-    if (measured_ <= wanted_ || understatement_ * estimate <= margin * wanted_) return pick::wait();
+    // An estimate of 0 takes all gaps as overwhelming, and says nothing of how many votes remain.
+    const bool will_do = estimate > 0 && understatement_ * estimate <= margin * wanted_;
+    if (measured_ <= wanted_ || will_do) return pick::wait();
     return std::nullopt;
   }
 

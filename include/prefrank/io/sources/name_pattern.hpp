@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,10 +27,10 @@ class name_pattern {
     const auto need = [&](bool holds, const std::string& rule) {
       if (!holds) throw input_error(option_named("pattern") + " " + in_quotes(text) + " " + rule);
     };
-    const std::string whole = plain_name(text);
+    const std::string whole = as_typed(text);
     for (std::string_view rest = whole; !rest.empty();) {
       if (rest[0] != '{' && rest[0] != '*') {
-        (parts_.empty() ? start_ : parts_.back().after) += rest[0] == '\\' ? '/' : rest[0];
+        (parts_.empty() ? start_ : parts_.back().after) += rest[0];
         rest.remove_prefix(1);
         continue;
       }
@@ -55,8 +56,7 @@ class name_pattern {
 
   /// Nothing if it does not fit. Throws input_error if it fits in several ways.
   [[nodiscard]] std::optional<values> match(std::string_view name) const {
-    std::string text = plain_name(name);
-    std::ranges::replace(text, '\\', '/');
+    const std::string text = as_typed(name);
     search found{text};
     for (std::size_t at = 0; at < text.size() && !found.best; ++at)
       if ((at == 0 || text[at - 1] == '/') && fits(text, at, start_))
@@ -88,6 +88,13 @@ class name_pattern {
     std::size_t best_length = 0;  // Of the greedy parts.
     std::size_t steps = 0;
   };
+
+  /// Windows has its own slash, and editors turn a hyphen between spaces into a dash.
+  static std::string as_typed(std::string_view name) {
+    std::string text = boost::replace_all_copy(plain_name(name), " \u2013 ", " - ");
+    std::ranges::replace(text, '\\', '/');
+    return text;
+  }
 
   static bool fits(std::string_view text, std::size_t at, std::string_view literal) {
     return equal_but_for_case(text.substr(at, literal.size()), literal);

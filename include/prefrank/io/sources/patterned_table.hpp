@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
@@ -26,17 +27,26 @@ class patterned_table final : public row_source {
 
   bool find_header(const std::function<bool(const header_row&)>& recognise) override {
     header_row own;
+    // A line that is split at the wrong separator may fit in two ways, where its headings do not.
+    std::exception_ptr doubt;
     const auto take = [&](const header_row& given) {
-      own = lay_out(given);
-      return !own.empty();
+      try {
+        own = lay_out(given);
+        return !own.empty();
+      } catch (const input_error&) {
+        if (!doubt) doubt = std::current_exception();
+        return false;
+      }
     };
     const bool found =
         inner_->find_header([&](const header_row& given) { return take(given) && recognise(own); });
-    if (!found && !inner_->find_header(take))
+    if (!found && !inner_->find_header(take)) {
+      if (doubt) std::rethrow_exception(doubt);
       fail(inner_->header_line(), "no heading fits " + option_named("pattern") +
                                       ". If it is for the names of files, give their column with " +
                                       option_named("file", "COLUMN") + ". The columns are " +
                                       listed_columns(*inner_));
+    }
     set_header(std::move(own), inner_->header_line(), inner_->titles());
     return found;
   }
@@ -106,7 +116,8 @@ class patterned_table final : public row_source {
     headings_.clear();
     files_.clear();
     const std::vector<bool> naming = naming_columns(given, options_);
-    for (std::size_t k = 0; k < given.size() && !options_.columns.contains(role::file); ++k)
+    const bool in_headings = given.size() > 1 && !options_.columns.contains(role::file);
+    for (std::size_t k = 0; in_headings && k < given.size(); ++k)
       if (auto parts = naming[k] || is_bookkeeping(given[k])
                            ? std::nullopt
                            : matched(given[k], inner_->header_line()))
