@@ -184,7 +184,8 @@ class Browser(LiveTest):
         study = f"""language = "ar"\ntrials = 1\n[consent]\ntext = "{mark}"
             [[question]]\nname = "q"\ntext = "أيهما أفضل؟ {mark}"
             labels = ["الأول {mark}", "الأول قليلاً", "الثاني قليلاً", "الثاني"]
-            [texts]\ntitle = "</title>{mark}"\ncompleted = "{mark}"\nneeds_javascript = "</noscript>{mark}"
+            [texts]\ntitle = "</title>{mark}"\ncompleted = "{mark}"
+            needs_javascript = "</noscript>{mark}"
             """
         self.browser.get(self.serve(*self.study(study)).links["listener"])
         self.assertEqual(self.browser.execute_script("return document.dir"), "rtl")

@@ -11,9 +11,8 @@ import subprocess
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from harness import COMMAND, SYSTEMS, Listener, LiveTest, identity, prefrank
+from harness import COMMAND, Listener, LiveTest, identity, prefrank
 
 
 class Voter(Listener):

@@ -149,7 +149,8 @@ class Study(LiveTest):
             "Utterance;Text\n" + "".join(f"sentence{u};Say {u}\n" for u in range(4))
         )
         study = """reference = "target"\nsentences = "texts.csv"\ntrials = 5\n[checks]\ncount = 2
-            [[checks.gold]]\nbetter = "good.wav"\nworse = "bad.wav"\nreference = "voice.wav"\nsentence = "Say 9"
+            [[checks.gold]]\nbetter = "good.wav"\nworse = "bad.wav"
+            reference = "voice.wav"\nsentence = "Say 9"
             """
         server = self.serve(*self.study(study))
         person = Listener(server, "one")

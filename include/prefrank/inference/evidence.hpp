@@ -81,8 +81,8 @@ struct evidence {
 
   /// `apply_bread(sums, clustering)` turns the sums into covariances, in place.
   template <class ApplyBread>
-  crossed_covariances covariances(sum_detail wanted, std::size_t threads,
-                                  ApplyBread apply_bread) const {
+  [[nodiscard]] crossed_covariances covariances(sum_detail wanted, std::size_t threads,
+                                                ApplyBread apply_bread) const {
     std::vector<clustering> ways{cells()};
     for (const std::size_t k : {0U, 1U})
       if (has_effect(k)) ways.push_back(static_cast<clustering>(k));

@@ -159,6 +159,12 @@ class score_errors {
     if (fit.parameter_covariance.size() > 0 && !bootstrap)
       rest += fit.parameter_covariance;  // A bootstrap refits those too.
     variance_ += rest.diagonal();
+    set_gap_variances(effects, least, rest);
+  }
+
+  PREFRANK_ON_USE
+  void set_gap_variances(const std::optional<crossed_effects>& effects,
+                         const Eigen::MatrixXd& least, const Eigen::MatrixXd& rest) {
     gap_variances_.setZero(least.rows(), least.cols());
     for (system_id b = 0; b < least.rows(); ++b)
       for (system_id a = 0; a < b; ++a)

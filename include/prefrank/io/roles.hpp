@@ -64,8 +64,8 @@ inline std::vector<std::string_view> endings_for(role r) {
 }
 
 inline bool is_summary_word(std::string_view cell) {
-  return cell.size() <= 7 &&
-         is_one_of(keyword(cell), {"total", "sum", "mean", "average", "median", "stdev"});
+  return cell.size() <= 7 && is_one_of(keyword(cell), {"total", "sum", "mean", "average", "avg",
+                                                       "median", "stdev", "std_dev", "95%_ci"});
 }
 
 /// A heading for something that is neither a system nor a rating, with or without a unit in
@@ -73,9 +73,10 @@ inline bool is_summary_word(std::string_view cell) {
 inline bool is_bookkeeping(std::string_view heading) {
   const std::size_t unit = std::min(heading.find_first_of("([", 1), heading.find("\uFF08", 1));
   return is_summary_word(heading) ||
-         is_one_of(keyword(heading.substr(0, unit)),
-                   {"", "duration", "seconds", "id", "index", "trial", "session", "group", "age",
-                    "gender", "date", "time", "timestamp", "comment", "notes", "unnamed:_0"});
+         is_one_of(
+             keyword(heading.substr(0, unit)),
+             {"", "duration", "seconds", "id", "index", "trial", "session", "group", "age",
+              "gender", "date", "time", "timestamp", "comment", "notes", "unnamed:_0", "no.", "#"});
 }
 
 }  // namespace prefrank::io

@@ -22,7 +22,7 @@ class table_input {
 
   /// A file of delimited text, or of JSON records. "-" is standard input.
   template <std::convertible_to<std::filesystem::path> Path>
-  table_input(const Path& path) : path_(path) {}
+  table_input(Path path) : path_(std::move(path)) {}
 
   /// Any other source. Paths in its cells start from the current folder.
   explicit table_input(opener open) : open_(std::move(open)) {}

@@ -33,7 +33,7 @@ class growing_pool : public httplib::TaskQueue {
       if (threads_.empty()) throw;  // Otherwise the job waits for a thread that there is.
     }
     more_.notify_one();
-    return static_cast<accepted>(true);
+    if constexpr (!std::is_void_v<accepted>) return true;
   }
 
   void shutdown() override {

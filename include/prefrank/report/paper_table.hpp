@@ -60,7 +60,7 @@ inline std::string to_latex(const result_table& table) {
   };
   std::string text = "\\begin{table}[htbp]\n\\centering\\small\\setlength{\\tabcolsep}{4pt}\n";
   for (const char* rule : {"toprule", "midrule", "bottomrule"})
-    text += fmt::format("\\providecommand{{\\{}}}{{\\hline}}", rule);
+    text += fmt::format(R"(\providecommand{{\{}}}{{\hline}})", rule);
   if (!table.caption.empty()) text += "\n\\caption{" + latex_text(table.caption) + "}\\smallskip";
   text += "\n\\begin{tabular}{";
   for (const bool words : word_columns(table)) text += words ? 'l' : 'r';

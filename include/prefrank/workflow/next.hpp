@@ -56,7 +56,7 @@ inline std::pair<std::string, message> batch_status(listening_test<any_selector>
 inline std::optional<baseline_design> design_of(const io::dataset& data,
                                                 const next_options& options, std::size_t systems) {
   const std::string text = data.design();
-  const auto earlier = baseline_design::from_text(text);
+  auto earlier = baseline_design::from_text(text);
   auto wanted = options.selecting.design(systems);
   if (!earlier) return wanted;
   if (wanted) wanted->each.comparisons = earlier->each.comparisons;

@@ -65,7 +65,7 @@ class comparison_planner {
   /// "31 listeners on 20 utterances (620 votes)".
   [[nodiscard]] std::string in_words(std::size_t utterances) const {
     const auto found = on(utterances);
-    if (!found) return std::string("over a million votes for each comparison");
+    if (!found) return "over a million votes for each comparison";
     return fmt::format("{} on {} ({:.0f} votes)",
                        counted(static_cast<std::size_t>(found->listeners()), "listener"),
                        counted(utterances, "utterance"), all_votes(*found));

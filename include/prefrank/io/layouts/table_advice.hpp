@@ -119,7 +119,7 @@ class table_advice {
   static bool is_number(std::string text, bool only_nonzero = false) {
     std::ranges::replace(text, ',', '.');
     const auto value = to_number(text);
-    return value && !(only_nonzero && *value == 0);
+    return value && (!only_nonzero || *value != 0);
   }
 
   /// The largest set of numeric columns whose headings differ only in some of their runs.
@@ -197,7 +197,10 @@ class table_advice {
     if (path.find_first_of("/\\") == std::string::npos)
       return start + "Say where their names hold the system, with " + flags +
              option_named("pattern", "PATTERN") + ", using {system} and {utterance}";
-    return start + "If each file's folder is its system, pass " + flags +
+    const std::string folders = path.substr(0, path.find_last_of("/\\"));
+    const std::string folder = folders.substr(folders.find_last_of("/\\") + 1);
+    return start + "If " + in_quotes(folder) + " is the system in " + in_quotes(path) + ", pass " +
+           flags +
            option_named("pattern",
                         as_argument("{system}/{utterance}" + path.substr(path.rfind('.'))));
   }
@@ -211,23 +214,35 @@ class table_advice {
     };
     if (has(role::system_a) && has(role::system_b))
       return "these seem to be votes; name the column of the winner with " +
-             option_named("winner", "COLUMN") + ", or of a grade with " +
-             option_named("grade", "COLUMN");
+             option_named("winner", "COLUMN") +
+             ". If it holds grades that are positive for a and negative for b, use " +
+             option_named("grade", "COLUMN") +
+             ". Columns of counts must be named wins_a and wins_b";
     if (words_.size() < 2 || has(role::score)) return {};
     const auto first = values(words_[0]);
     if (words_.size() != 3 && std::ranges::none_of(values(words_[1]), [&](const std::string& name) {
           return first.contains(name);
         }))
       return {};
-    const bool winner_first = keyword(file_->header()[words_[0]]) == "winner";
-    if (winner_first)
+    if (words_.size() == 2 && keyword(file_->header()[words_[0]]) == "winner")
       return "these seem to be votes with a winner and a loser; add a column that is 'a' in every "
              "row, and name the three with " +
              option_named("system_a", heading(words_[0])) + " " +
              option_named("system_b", heading(words_[1])) + " " + option_named("winner", "COLUMN");
-    return "these seem to be votes. If so, pass " + option_named("system_a", heading(words_[0])) +
-           " " + option_named("system_b", heading(words_[1])) + " " +
-           option_named("winner", words_.size() == 3 ? heading(words_[2]) : "COLUMN");
+    // Two systems of one row differ, and a winner that is given by name equals one of them.
+    std::vector<std::size_t> order = words_;
+    const auto always_differ = [&] {
+      return std::ranges::none_of(
+          rows_, [&](const header_row& row) { return row[order[0]] == row[order[1]]; });
+    };
+    if (order.size() == 3 && !always_differ()) std::ranges::rotate(order, order.begin() + 1);
+    if (!always_differ())
+      return "these seem to be votes; name their columns with " +
+             option_named("system_a", "COLUMN") + " " + option_named("system_b", "COLUMN") + " " +
+             option_named("winner", "COLUMN");
+    return "these seem to be votes. If so, pass " + option_named("system_a", heading(order[0])) +
+           " " + option_named("system_b", heading(order[1])) + " " +
+           option_named("winner", order.size() == 3 ? heading(order[2]) : "COLUMN");
   }
 
   [[nodiscard]] message as_ratings() const {
@@ -238,9 +253,13 @@ class table_advice {
                   : option_named("system", words_.size() == 1 ? heading(words_[0]) : "COLUMN") +
                         " ") +
              option_named("score", heading(finder_.find(role::score, *options_)
-                                               .value_or(numbers_.empty() ? 0 : numbers_[0])));
+                                               .value_or(numbers_.empty() ? 0 : numbers_[0]))) +
+             ", but only if a higher number is better";
     if (numbers_.empty()) return {};
     const varying_runs found = headings();
+    if (has(role::system) && has(role::listener) && found.places.size() != 1)
+      return "these seem to be ratings with several in a row; name one column with " +
+             option_named("score", "COLUMN");
     if (has(role::system))
       return "these seem to be ratings with several in a row; name one column with " +
              option_named("score", "COLUMN") + ", or " +

@@ -63,6 +63,8 @@ class wide_columns {
     return false;
   }
 
+  [[nodiscard]] bool has_remarks() const { return remarks_ != table_cursor::absent; }
+
   [[nodiscard]] std::string summary(const header_row& header) const {
     std::vector<std::string> systems;
     for (std::size_t k = 0; k < header.size(); ++k)
@@ -153,6 +155,12 @@ inline void refuse_other_wide_tables(const row_source& file, const table_advice&
                 option_named("wide"));
 }
 
+inline bool has_fraction(const table_cursor& cursor, const std::vector<std::size_t>& columns) {
+  return std::ranges::any_of(columns, [&](std::size_t k) {
+    return cursor.cell(k).find_first_of(".,") != std::string_view::npos;
+  });
+}
+
 inline void read_wide_ratings(row_source& file, dataset_builder& builder) {
   builder.expect(data_kind::ratings, file);
   const table_advice advice(file, builder.options());
@@ -166,7 +174,10 @@ inline void read_wide_ratings(row_source& file, dataset_builder& builder) {
   name_table keys;
   std::size_t rows = 0;
   for_each_rating_row(cursor, builder, [&] {
-    if (is_summary_word(cursor.cell(0))) {
+    // SD could be a listener's initials, so only a row with fractions is taken for a summary.
+    if (is_summary_word(cursor.cell(0)) ||
+        (is_one_of(keyword(cursor.cell(0)), {"mos", "sd", "std"}) &&
+         has_fraction(cursor, columns))) {
       cursor.leave_out("summing up the others");
       return;
     }
@@ -183,7 +194,9 @@ inline void read_wide_ratings(row_source& file, dataset_builder& builder) {
   });
   if (!builder.options().any_score) odd.finish(file);
   builder.notes().push_back({"wide_ratings", file.name() + ": " + kinds.summary(file.header())});
-  if (!builder.options().wide && cursor.has(role::utterance) && rows > 0 && 2 * keys.size() <= rows)
+  // A column of text may hold the systems.
+  if (!builder.options().wide && (cursor.has(role::utterance) || kinds.has_remarks()) && rows > 0 &&
+      2 * keys.size() <= rows)
     file.fail(
         "listeners and utterances repeat, as in a table with one rating a row: name its columns "
         "with " +

@@ -22,7 +22,7 @@ inline std::string figure(double value, int decimals) {
 /// "0.53 [0.21, 0.85]".
 inline std::string with_ends(const interval& found, int decimals) {
   if (std::isnan(found.estimate)) return "";
-  const std::string estimate = figure(found.estimate, decimals);
+  std::string estimate = figure(found.estimate, decimals);
   if (std::isinf(found.lower) && std::isinf(found.upper)) return estimate;
   return estimate + " [" + figure(found.lower, decimals) + ", " + figure(found.upper, decimals) +
          "]";

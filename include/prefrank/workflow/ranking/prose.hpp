@@ -43,6 +43,18 @@ inline verdict verdict_of(const group_findings& found, const difference& d) {
   return d.gap.estimate > 0 ? verdict::better : verdict::worse;
 }
 
+/// What follows the names, of one system or of several.
+inline std::string claim_in_words(const group_findings& found, verdict given, bool one,
+                                  const std::string& other) {
+  const std::string is = one ? " is " : " are ";
+  if (given == verdict::undecided)
+    return is + (found.design ? "undecided against " : "not shown to differ from ") + other;
+  if (given == verdict::no_difference && found.design)
+    return fmt::format(" {} no difference from {} as large as a {:g}% win chance",
+                       one ? "shows" : "show", other, 100 * found.design->each.win_chance);
+  return is + word_of(given) + " than " + other;
+}
+
 /// Of `gaps`, which all have the same second system.
 inline std::string comparisons_in_words(const group_findings& found, std::vector<difference> gaps) {
   std::erase_if(gaps, [](const difference& d) { return d.a == d.b; });
@@ -69,16 +81,10 @@ inline std::string comparisons_in_words(const group_findings& found, std::vector
     const bool one = names.size() == 1;
     if (names.size() == gaps.size() && gaps.size() > most_with_figures)
       names = {"All " + counted(gaps.size(), "other system")};
-    std::string claim = (one ? " is " : " are ") + word_of(wanted) + " than " + other;
-    if (wanted == verdict::undecided)
-      claim = (one ? " is" : " are") +
-              ((found.design ? " undecided against " : " not shown to differ from ") + other);
-    if (wanted == verdict::no_difference && found.design)
-      claim = fmt::format(" {} no difference from {} as large as a {:g}% win chance",
-                          one ? "shows" : "show", other, 100 * found.design->each.win_chance);
-    text += (text.empty() ? "" : "; ") +
-            (one ? names[0].substr(0, names[0].size() - figures.size()) + claim + figures
-                 : in_a_sentence(names) + claim);
+    const std::string claim = claim_in_words(found, wanted, one, other);
+    text +=
+        (text.empty() ? "" : "; ") + (one ? names[0].insert(names[0].size() - figures.size(), claim)
+                                          : in_a_sentence(names) + claim);
   }
   return text + "." +
          (apart.empty()
