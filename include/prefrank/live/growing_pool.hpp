@@ -33,7 +33,8 @@ class growing_pool : public httplib::TaskQueue {
       if (threads_.empty()) throw;  // Otherwise the job waits for a thread that there is.
     }
     more_.notify_one();
-    if constexpr (!std::is_void_v<accepted>) return true;
+    // NOLINTNEXTLINE(readability-avoid-return-with-void-value): newer versions return a bool.
+    return static_cast<accepted>(true);
   }
 
   void shutdown() override {
